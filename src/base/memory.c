@@ -1,0 +1,25 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+
+static void *checked(void *block)
+{
+    if (!block) {
+        fputs("weft: out of memory\n", stderr);
+        _Exit(125);
+    }
+    return block;
+}
+
+void *memory_zeroed(size_t count, size_t item_size)
+{
+    return checked(calloc(count ? count : 1, item_size ? item_size : 1));
+}
+
+void *memory_resize(void *block, size_t count, size_t item_size)
+{
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size))
+        return checked(NULL);
+    return checked(realloc(block, size ? size : 1));
+}

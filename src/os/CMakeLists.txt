@@ -1,0 +1,1 @@
+weft_layer(os USES base LIBRARIES pthread)

@@ -1,0 +1,85 @@
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool map_open_file(int fd, const char *path, struct span *contents, struct error *err)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return error_set_errno(err, "cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return error_set(err, "%s is not a regular file", path);
+    if (status.st_size == 0)
+        return true;
+    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED)
+        return error_set_errno(err, "cannot read %s", path);
+    *contents = (struct span){data, (size_t)status.st_size};
+    return true;
+}
+
+bool os_map_file(const char *path, struct span *contents, struct error *err)
+{
+    *contents = (struct span){0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // A named pipe must not block.
+    if (fd < 0)
+        return error_set_errno(err, "cannot open %s", path);
+    bool mapped = map_open_file(fd, path, contents, err);
+    close(fd);
+    return mapped;
+}
+
+void os_unmap_file(struct span contents)
+{
+    if (contents.size)
+        munmap((void *)contents.data, contents.size);
+}
+
+static bool write_all(int fd, struct span bytes)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = write(fd, bytes.data + done, bytes.size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+bool os_replace_file(const char *path, struct span contents, struct error *err)
+{
+    struct arena scratch = {0};
+    char *draft = arena_printf(&scratch, "%s.part-XXXXXX", path);
+    int fd = mkostemp(draft, O_CLOEXEC);
+    bool replaced = fd >= 0 && write_all(fd, contents) && rename(draft, path) == 0;
+    if (!replaced)
+        error_set_errno(err, "cannot write %s", path);
+    if (fd >= 0) {
+        close(fd);
+        if (!replaced)
+            unlink(draft);
+    }
+    arena_free(&scratch);
+    return replaced;
+}
+
+bool os_make_folders(const char *path, struct error *err)
+{
+    struct arena scratch = {0};
+    char *partial = arena_printf(&scratch, "%s/", path);
+    bool made = true;
+    for (char *slash = strchr(partial + 1, '/'); slash && made; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        if (mkdir(partial, 0700) != 0 && errno != EEXIST)
+            made = error_set_errno(err, "cannot make the folder %s", partial);
+        *slash = '/';
+    }
+    arena_free(&scratch);
+    return made;
+}
