@@ -1,0 +1,1 @@
+weft_layer(arch USES base LIBRARIES Zydis)

@@ -1,0 +1,27 @@
+// Encodes the few instructions that trampolines are made of. None of them changes the flags.
+#pragma once
+
+#include "arch/hook.h"
+
+enum { X86_RAX, X86_RCX, X86_RDX, X86_RBX, X86_RSP, X86_RBP, X86_RSI, X86_RDI };
+enum { X86_R8 = 8, X86_R9, X86_R10, X86_R11, X86_R12, X86_R13, X86_R14, X86_R15 };
+
+enum { X86_ALWAYS = 16 }; // In place of a jump's condition code.
+
+// Where the next byte will be in the process.
+static inline uint64_t code_buffer_here(const struct code_buffer *out)
+{
+    return out->address + out->bytes.count;
+}
+
+// Loads the operand's value into `reg`. The stack pointer is now `rsp_shift` bytes lower than the
+// operand assumes.
+void x86_write_load(struct code_buffer *out, uint8_t reg, const struct x86_operand *operand,
+                    int32_t rsp_shift);
+
+// Jumps to the operand's value.
+void x86_write_indirect_jump(struct code_buffer *out, const struct x86_operand *operand,
+                             int32_t rsp_shift);
+
+// A jump with a 32-bit distance.
+void x86_write_jump(struct code_buffer *out, uint8_t condition, uint64_t target);
