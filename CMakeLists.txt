@@ -50,3 +50,5 @@ foreach(source ${unit_sources})
     add_dependencies(unit_tests ${name})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+include(cmake/install.cmake)

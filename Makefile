@@ -1,14 +1,57 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+# Debian's Python, because pytest and the rest come from Debian's packages.
+PYTHON ?= /usr/bin/python3
+# What `make test` passes to pytest, and `make bench` to bench/run.py.
+TESTS ?=
+BENCH ?=
 
-.PHONY: all clean
+export WEFT = $(abspath $(BUILD))/weft
+MAKEFLAGS += --no-print-directory
 
-all: $(BUILD)/CMakeCache.txt
+.PHONY: all demo test test-sanitized lint bench install clean
+
+all: $(if $(CMAKE_FLAGS),configure,$(BUILD)/build.ninja)
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
-$(BUILD)/CMakeCache.txt:
-	@cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+.PHONY: configure
+configure $(BUILD)/build.ninja:
+	@cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS) || \
+		{ echo "If a tool or library is missing, run: tools/install-packages build"; exit 1; }
+
+demo:
+	@tools/install-packages build
+	@$(MAKE) all
+	$(CC) -O2 -o $(BUILD)/primes examples/c/primes.c
+	$(BUILD)/weft record -q -o $(BUILD)/primes.weft -- $(BUILD)/primes
+	$(BUILD)/weft report $(BUILD)/primes.weft
+	$(BUILD)/weft report $(BUILD)/primes.weft --view top-down
+
+test:
+	@tools/install-packages build test
+	@$(MAKE) all
+	@cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(PYTHON) -m pytest -q -n $(JOBS) $(TESTS)
+
+test-sanitized:
+	@$(MAKE) test BUILD=$(BUILD)/sanitized CMAKE_FLAGS="$(CMAKE_FLAGS) -DWEFT_SANITIZE=ON" \
+		TESTS="--one-in 3 -m 'not slow and not unsanitized' $(TESTS)"
+
+lint:
+	@tools/install-packages build test lint
+	@$(MAKE) all
+	BUILD=$(BUILD) tools/lint
+
+bench:
+	@tools/install-packages build test bench
+	@$(MAKE) all
+	$(PYTHON) bench/run.py $(BENCH)
+
+install: all
+	cmake --install $(BUILD) --prefix $(abspath $(PREFIX))
 
 clean:
 	rm -rf $(BUILD)
