@@ -4,4 +4,5 @@ set_target_properties(weft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_
 target_link_libraries(weft PRIVATE
     weft_base
     weft_os
+    weft_symbols
 )

@@ -1,0 +1,1 @@
+weft_layer(symbols USES base binary os LIBRARIES iberty)
