@@ -1,0 +1,1 @@
+weft_layer(analysis USES profile symbols)

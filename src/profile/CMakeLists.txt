@@ -1,0 +1,1 @@
+weft_layer(profile USES os LIBRARIES zstd)
