@@ -6,7 +6,7 @@
 struct folder_entry {
     const char *name;
     bool is_folder;
-    uint64_t bytes, modified_unix_ns;
+    uint64_t bytes, modified_unix_ns, used_unix_ns;
 };
 
 struct folder_listing {
@@ -17,3 +17,15 @@ struct folder_listing {
 // Follows symbolic links, and leaves out those that lead nowhere.
 bool os_list_folder(struct arena *owner, const char *path, struct folder_listing *listing,
                     struct error *err);
+
+// Follows symbolic links. False when there is nothing. The entry's name is `path`.
+bool os_describe_path(const char *path, struct folder_entry *entry);
+
+// Sets `used_unix_ns` to now.
+void os_mark_used(const char *path);
+
+// Absolute, and through no link. NULL when there is no such file.
+char *os_resolve_path(struct arena *owner, const char *path);
+
+// Where the platform keeps this user's caches; NULL when there is no such place.
+char *os_user_cache_folder(struct arena *owner);

@@ -69,6 +69,22 @@ bool os_replace_file(const char *path, struct span contents, struct error *err)
     return replaced;
 }
 
+FILE *os_create_unique_file(char *path, struct error *err)
+{
+    int fd = mkostemp(path, O_CLOEXEC);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "wb");
+    if (!file)
+        error_set_errno(err, "cannot write %s", path);
+    if (!file && fd >= 0)
+        close(fd);
+    return file;
+}
+
+bool os_move_file(const char *from, const char *to, struct error *err)
+{
+    return rename(from, to) == 0 || error_set_errno(err, "cannot write %s", to);
+}
+
 bool os_make_folders(const char *path, struct error *err)
 {
     struct arena scratch = {0};

@@ -1,0 +1,52 @@
+#include "binary/name_table.h"
+
+#include "base/sort.h"
+#include "binary/strings.h"
+
+void name_builder_add(struct name_builder *builder, uint64_t address, uint32_t size,
+                      struct span name)
+{
+    if (builder->strings.count + name.size >= UINT32_MAX)
+        return;
+    vec_push(&builder->entries, {address, size, (uint32_t)builder->strings.count});
+    buffer_bytes(&builder->strings, name.data, name.size);
+    buffer_uint(&builder->strings, 0, 1);
+}
+
+static uint32_t stated_size(struct name_entry entry)
+{
+    return entry.size & NAME_OPEN_ENDED ? 0 : entry.size;
+}
+
+struct name_table name_builder_finish(struct name_builder *builder, struct span strings)
+{
+    vec_sort_by_leading_u64(&builder->entries);
+    struct name_entry *entries = builder->entries.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < builder->entries.count; i++) {
+        if (!kept || entries[kept - 1].address != entries[i].address)
+            entries[kept++] = entries[i];
+        else if (stated_size(entries[i]) >= stated_size(entries[kept - 1]))
+            entries[kept - 1] = entries[i];
+    }
+    builder->entries.count = kept;
+    return (struct name_table){entries, kept, strings};
+}
+
+void name_builder_free(struct name_builder *builder)
+{
+    vec_free(&builder->entries);
+    vec_free(&builder->strings);
+}
+
+struct name_match name_table_find(const struct name_table *table, uint64_t address)
+{
+    size_t below = count_up_to_u64(table->entries, table->count, sizeof *table->entries, address);
+    if (!below)
+        return (struct name_match){0};
+    struct name_entry entry = table->entries[below - 1];
+    const char *symbol = strings_at(table->strings, entry.name);
+    if (address - entry.address >= (entry.size & ~NAME_OPEN_ENDED) || !*symbol)
+        return (struct name_match){0};
+    return (struct name_match){symbol, address - entry.address};
+}

@@ -1,0 +1,29 @@
+// An open file that may hold symbols.
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "binary/binary.h"
+
+struct symbol_file {
+    const char *path; // For messages: a download has its URL here.
+    struct binary binary;
+    uint64_t modified_unix_ns;
+    struct span download_key; // Not empty: it is this entry of the cache.
+    struct span mapping;
+    struct buffer unpacked;
+    struct arena arena;
+};
+
+// Each gives NULL on failure, with a message that names the file.
+struct symbol_file *symbol_file_open(const char *path, struct error *err);
+
+// `contents` lie in `mapping`, which the file takes over, even on failure.
+struct symbol_file *symbol_file_of_mapping(const char *path, struct span mapping,
+                                           struct span contents, struct error *err);
+
+// Gives NULL and an empty message when `elf` has no MiniDebugInfo.
+struct symbol_file *symbol_file_of_mini_debug_info(const char *path, const struct elf *elf,
+                                                   struct error *err);
+
+void symbol_file_close(struct symbol_file *file); // Takes NULL too.
