@@ -163,7 +163,8 @@ struct profile_label_cost {
 struct profile_activity {
     uint32_t thread;
     uint64_t cpu_ns;
-    VEC(struct profile_cost) costs; // In rising order of path, each path once.
+    uint64_t calls, self_ns, wait_ns; // The sums of the costs. Only the reader fills them in.
+    VEC(struct profile_cost) costs;   // In rising order of path, each path once.
     VEC(struct profile_hidden_cost) hidden;
     VEC(struct profile_wait_cost) waits;
     VEC(struct profile_fiber_cost) fibers;
