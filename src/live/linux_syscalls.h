@@ -1,0 +1,101 @@
+// The x86-64 Linux system calls that the runtime watches.
+#pragma once
+
+#include "live/bank.h"
+
+#include <asm/unistd_64.h>
+
+// Smaller values are an enum live_wait_kind: the call may block, on that kind of thing.
+enum live_syscall_action {
+    LIVE_SYSCALL_IGNORED = LIVE_WAIT_NONE,
+    LIVE_SYSCALL_FUTEX = LIVE_WAIT_KINDS,
+    LIVE_SYSCALL_CLONE,
+    LIVE_SYSCALL_EXEC,
+    LIVE_SYSCALL_MAP,
+    LIVE_SYSCALL_UNMAP,
+    LIVE_SYSCALL_SIGACTION,
+    LIVE_SYSCALL_LOCK_MEMORY,
+    LIVE_SYSCALL_SANDBOX,
+    // These do not return.
+    LIVE_SYSCALL_SIGRETURN,
+    LIVE_SYSCALL_EXIT_THREAD,
+    LIVE_SYSCALL_EXIT_PROCESS,
+};
+
+static inline unsigned live_syscall_action(uint64_t number)
+{
+    enum { FUTEX_WAITV = 449, EPOLL_PWAIT2 = 441 }; // Newer than some systems' headers.
+    static const uint8_t actions[] = {
+        [__NR_read] = LIVE_WAIT_READ,
+        [__NR_pread64] = LIVE_WAIT_READ,
+        [__NR_readv] = LIVE_WAIT_READ,
+        [__NR_preadv] = LIVE_WAIT_READ,
+        [__NR_preadv2] = LIVE_WAIT_READ,
+        [__NR_recvfrom] = LIVE_WAIT_READ,
+        [__NR_recvmsg] = LIVE_WAIT_READ,
+        [__NR_recvmmsg] = LIVE_WAIT_READ,
+        [__NR_mq_timedreceive] = LIVE_WAIT_READ,
+        [__NR_splice] = LIVE_WAIT_READ,
+        [__NR_copy_file_range] = LIVE_WAIT_READ,
+        [__NR_write] = LIVE_WAIT_WRITE,
+        [__NR_pwrite64] = LIVE_WAIT_WRITE,
+        [__NR_writev] = LIVE_WAIT_WRITE,
+        [__NR_pwritev] = LIVE_WAIT_WRITE,
+        [__NR_pwritev2] = LIVE_WAIT_WRITE,
+        [__NR_sendto] = LIVE_WAIT_WRITE,
+        [__NR_sendmsg] = LIVE_WAIT_WRITE,
+        [__NR_sendmmsg] = LIVE_WAIT_WRITE,
+        [__NR_sendfile] = LIVE_WAIT_WRITE,
+        [__NR_mq_timedsend] = LIVE_WAIT_WRITE,
+        [__NR_accept] = LIVE_WAIT_ACCEPT,
+        [__NR_accept4] = LIVE_WAIT_ACCEPT,
+        [__NR_connect] = LIVE_WAIT_CONNECT,
+        [__NR_epoll_wait] = LIVE_WAIT_EPOLL,
+        [__NR_epoll_pwait] = LIVE_WAIT_EPOLL,
+        [EPOLL_PWAIT2] = LIVE_WAIT_EPOLL,
+        [__NR_flock] = LIVE_WAIT_FILE_LOCK,
+        [__NR_fcntl] = LIVE_WAIT_FILE_LOCK,
+        [__NR_fsync] = LIVE_WAIT_DISK,
+        [__NR_fdatasync] = LIVE_WAIT_DISK,
+        [__NR_syncfs] = LIVE_WAIT_DISK,
+        [__NR_sync_file_range] = LIVE_WAIT_DISK,
+        [__NR_nanosleep] = LIVE_WAIT_SLEEP,
+        [__NR_clock_nanosleep] = LIVE_WAIT_SLEEP,
+        [__NR_poll] = LIVE_WAIT_POLL,
+        [__NR_ppoll] = LIVE_WAIT_POLL,
+        [__NR_select] = LIVE_WAIT_SELECT,
+        [__NR_pselect6] = LIVE_WAIT_SELECT,
+        [__NR_wait4] = LIVE_WAIT_CHILD,
+        [__NR_waitid] = LIVE_WAIT_CHILD,
+        [__NR_pause] = LIVE_WAIT_SIGNAL,
+        [__NR_rt_sigsuspend] = LIVE_WAIT_SIGNAL,
+        [__NR_rt_sigtimedwait] = LIVE_WAIT_SIGNAL,
+        [__NR_open] = LIVE_WAIT_OPEN,
+        [__NR_openat] = LIVE_WAIT_OPEN,
+        [__NR_semop] = LIVE_WAIT_IPC,
+        [__NR_semtimedop] = LIVE_WAIT_IPC,
+        [__NR_msgrcv] = LIVE_WAIT_IPC,
+        [__NR_msgsnd] = LIVE_WAIT_IPC,
+        [__NR_io_getevents] = LIVE_WAIT_ASYNC_IO,
+        [__NR_io_pgetevents] = LIVE_WAIT_ASYNC_IO,
+        [__NR_io_uring_enter] = LIVE_WAIT_ASYNC_IO,
+        [FUTEX_WAITV] = LIVE_WAIT_FUTEX,
+        [__NR_futex] = LIVE_SYSCALL_FUTEX,
+        [__NR_clone] = LIVE_SYSCALL_CLONE,
+        [__NR_clone3] = LIVE_SYSCALL_CLONE,
+        [__NR_fork] = LIVE_SYSCALL_CLONE,
+        [__NR_vfork] = LIVE_SYSCALL_CLONE,
+        [__NR_execve] = LIVE_SYSCALL_EXEC,
+        [__NR_execveat] = LIVE_SYSCALL_EXEC,
+        [__NR_mmap] = LIVE_SYSCALL_MAP,
+        [__NR_munmap] = LIVE_SYSCALL_UNMAP,
+        [__NR_rt_sigaction] = LIVE_SYSCALL_SIGACTION,
+        [__NR_mlockall] = LIVE_SYSCALL_LOCK_MEMORY,
+        [__NR_prctl] = LIVE_SYSCALL_SANDBOX,
+        [__NR_seccomp] = LIVE_SYSCALL_SANDBOX,
+        [__NR_rt_sigreturn] = LIVE_SYSCALL_SIGRETURN,
+        [__NR_exit] = LIVE_SYSCALL_EXIT_THREAD,
+        [__NR_exit_group] = LIVE_SYSCALL_EXIT_PROCESS,
+    };
+    return number < sizeof actions ? actions[number] : LIVE_SYSCALL_IGNORED;
+}

@@ -1,0 +1,85 @@
+// The memory that the runtime and the recorder share: struct live_shared, then one struct
+// live_thread after another. It holds no pointers, and the recorder trusts none of it.
+#pragma once
+
+#include "live/bank.h"
+#include "live/clock.h"
+#include "live/request.h"
+
+// Things that the user must be told of. Each is a counter.
+enum live_loss {
+    LIVE_LOSS_THREADS,
+    LIVE_LOSS_CALLS,
+    LIVE_LOSS_FIBERS,
+    LIVE_LOSS_LABELS,
+    LIVE_LOSS_UNPAIRED_TASK_ENDS,
+    LIVE_LOSSES,
+};
+
+struct live_label {
+    uint32_t next; // In the bucket.
+    uint32_t frames_marked;
+    uint64_t frame_start; // 0 while no frame of this name is open.
+    uint64_t mean_frame;
+    char text[LIVE_LABEL_BYTES];
+};
+
+// The last thread to wake whoever waits on an address.
+struct live_wake {
+    uint64_t key;
+    struct live_waker waker;
+};
+
+struct live_shared {
+    struct live_clock clock;
+
+    // The recorder holds this as a robust lock, so the kernel marks it if the recorder is killed.
+    _Alignas(64) uint32_t recorder_lock[16];
+    uint32_t records_every_call;
+
+    // Counters to wait on.
+    _Alignas(64) uint32_t request_bell;
+    uint32_t collector_bell;
+
+    uint32_t last_thread_serial, last_process_serial, last_fiber;
+    uint32_t label_count;
+    uint64_t losses[LIVE_LOSSES];
+
+    // A bit for each struct live_thread.
+    uint64_t threads_taken[LIVE_MAX_THREADS / 64];
+    uint64_t threads_requesting[LIVE_MAX_THREADS / 64];
+
+    struct live_wake wakes[LIVE_WAKE_SLOTS];
+    uint32_t label_buckets[LIVE_MAX_LABELS];
+    struct live_label labels[LIVE_MAX_LABELS];
+    _Alignas(64) struct live_paths paths;
+};
+
+enum live_thread_state { LIVE_THREAD_FREE, LIVE_THREAD_RUNNING, LIVE_THREAD_ENDED };
+
+struct live_thread {
+    uint32_t state;
+    uint32_t is_busy;        // It is writing to its bank.
+    uint32_t epoch_and_bank; // Twice the epoch that it last heard of, plus the bank that it uses.
+    uint32_t serial, process_serial;
+    uint32_t tid, pid, parent_pid;
+    uint32_t first_epoch;
+    uint32_t image;
+    uint64_t start_stamp;
+    uint64_t end_cpu_ns;
+    uint64_t hook_state_address, boot_address; // In its process.
+    char end_name[16];
+    struct live_request request;
+    uint32_t tally_buckets[LIVE_TALLY_BUCKETS];
+    struct live_bank banks[2];
+    // Takes the calls made while the gate is closed. Nobody reads it.
+    _Alignas(64) struct live_slot discarded_slots[LIVE_TABLE_SLOTS];
+};
+
+// Mappings start at multiples of 64 KB on Windows.
+#define LIVE_MAPPED_BYTES(type) ((sizeof(type) + 0xffff) & ~UINT64_C(0xffff))
+
+static inline uint64_t live_thread_offset(uint32_t index)
+{
+    return LIVE_MAPPED_BYTES(struct live_shared) + index * LIVE_MAPPED_BYTES(struct live_thread);
+}

@@ -1,0 +1,28 @@
+// Finds suspended stacks by address. A stack is listed under the page where it started, and the
+// page where it was last saved. Listings outlast a resumption, so a switch seldom changes one.
+#pragma once
+
+#include "runtime/state.h"
+
+void directory_list(struct stack *stack);
+void directory_remove(struct stack *stack);
+
+// The suspended stack that was saved at `sp`, give or take a return address.
+struct stack *directory_find_saved(uint64_t sp);
+
+// A suspended fiber that started so near `sp` that a new one there must have replaced it.
+struct stack *directory_find_replaced(uint64_t sp);
+
+// The innermost suspended stack that has a live frame around `sp`.
+struct stack *directory_find_around(uint64_t sp);
+
+static inline bool stack_was_saved_at(const struct stack *stack, uint64_t sp)
+{
+    return stack->is_suspended && sp - stack->saved_sp <= 16;
+}
+
+// A little above where it started, as code may pop what was prepared for it.
+static inline uint64_t stack_high_sp(const struct stack *stack)
+{
+    return stack->start_sp + 128;
+}

@@ -1,0 +1,33 @@
+// What the runtime needs from the operating system.
+#pragma once
+
+#include "live/shared.h"
+
+#include <stddef.h>
+
+struct thread;
+
+// Zeroed private memory; NULL when there is none.
+void *system_map(size_t bytes);
+void system_unmap(void *memory, size_t bytes);
+
+struct live_thread *system_map_thread(uint32_t index);
+
+// Maps room for trampolines exactly there, with the clock in its first page.
+bool system_map_area(uint64_t start, uint64_t bytes);
+
+// Makes hooks on this thread find `thread`.
+void system_bind_thread(struct thread *thread);
+
+// Waits a little while, or until a shared word no longer holds the value and is rung.
+void system_wait(uint32_t *word, uint32_t value);
+void system_ring(uint32_t *word);
+
+bool system_recorder_is_alive(void);
+
+// Fills in the ending thread's name and CPU time.
+void system_describe_ending(struct live_thread *live);
+
+struct registers;
+void system_before_call(struct thread *thread, struct registers *registers, uint64_t sp);
+void system_after_call(struct thread *thread, struct registers *registers);

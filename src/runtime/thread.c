@@ -1,0 +1,139 @@
+#include "runtime/thread.h"
+
+#include "runtime/directory.h"
+#include "runtime/fibers.h"
+#include "runtime/heap.h"
+#include "runtime/stack.h"
+#include "runtime/system.h"
+#include "runtime/timing.h"
+
+struct process process;
+
+// By index in the shared memory. Both parts are kept for the next thread that gets the index.
+static struct {
+    struct thread *thread;
+    struct live_thread *live;
+} places[LIVE_MAX_THREADS];
+
+// Shared by all unrecorded threads. Its hooks find no room for a frame and no slot for a call.
+static struct thread unrecorded;
+static struct live_frame unrecorded_root;
+static struct live_slot unrecorded_slots[LIVE_CALLEE_SLOTS + LIVE_ROW_SLOTS];
+
+static struct thread *stop_recording(void)
+{
+    unrecorded_root.sp = UINT64_MAX;
+    unrecorded.hooks.top = (uint64_t)&unrecorded_root;
+    unrecorded.hooks.slots = (uint64_t)unrecorded_slots;
+    unrecorded.self = &unrecorded;
+    system_bind_thread(&unrecorded);
+    return &unrecorded;
+}
+
+static bool take_index(uint32_t *index)
+{
+    uint64_t *taken = process.shared->threads_taken;
+    for (uint32_t word = 0; word < LIVE_MAX_THREADS / 64; word++) {
+        for (uint64_t bits = live_load(&taken[word]); ~bits;) {
+            unsigned bit = (unsigned)__builtin_ctzll(~bits);
+            *index = word * 64 + bit;
+            if (live_replace(&taken[word], &bits, bits | UINT64_C(1) << bit))
+                return true;
+        }
+    }
+    return false;
+}
+
+static struct thread *take_place(void)
+{
+    uint32_t index;
+    if (!take_index(&index))
+        return NULL;
+    struct thread *thread = places[index].thread;
+    if (!thread)
+        thread = places[index].thread = heap_alloc(sizeof *thread);
+    else if (thread->stack && thread->address_space == process.address_space)
+        stack_free(thread->stack); // Left by a vfork child that called exec.
+    if (!places[index].live)
+        places[index].live = system_map_thread(index);
+    if (thread)
+        *thread = (struct thread){.self = thread, .index = index, .live = places[index].live};
+    if (thread && thread->live)
+        return thread;
+    live_and(&process.shared->threads_taken[index / 64], ~(UINT64_C(1) << index % 64));
+    return NULL;
+}
+
+static void announce(struct thread *thread, struct thread_identity identity)
+{
+    struct live_thread *live = thread->live;
+    live->serial = live_add(&process.shared->last_thread_serial, 1) + 1;
+    live->process_serial = identity.process_serial;
+    live->tid = identity.tid;
+    live->pid = identity.pid;
+    live->parent_pid = identity.parent_pid;
+    live->image = process.image;
+    live->start_stamp = thread->stamp;
+    live->end_cpu_ns = 0;
+    live->end_name[0] = 0;
+    live->hook_state_address = (uint64_t)&thread->hooks;
+    live->boot_address = (uint64_t)&boot;
+    live->first_epoch = thread->clock.epoch;
+    live->epoch_and_bank = thread->clock.epoch * 2;
+    live->is_busy = 1;
+    timing_publish(thread);
+    (void)live_exchange(&live->state, LIVE_THREAD_RUNNING);
+}
+
+struct thread *thread_begin(struct thread_identity identity, struct stack *stack)
+{
+    struct thread *thread = stack && system_recorder_is_alive() ? take_place() : NULL;
+    if (!thread) {
+        if (stack)
+            stack_free(stack);
+        count_loss(LIVE_LOSS_THREADS);
+        return stop_recording();
+    }
+    thread->tid = identity.tid;
+    thread->pid = identity.pid;
+    thread->process_serial = identity.process_serial;
+    thread->address_space = process.address_space;
+    thread->voluntary_switches = -1;
+    thread->clock = live_clock_read(&process.shared->clock);
+    thread->gate_is_closed = live_gate_is_closed(&process.shared->clock);
+    thread->stamp = timing_now();
+    stack->changed_at = thread->stamp;
+    stack_mount(thread, stack);
+    thread->home_stack = stack->fiber ? NULL : stack;
+    timing_enter_region(thread);
+    bank_open(thread, 0);
+    announce(thread, identity);
+    system_bind_thread(thread);
+    // The recorder may have collected a cut without knowing of this thread.
+    timing_resume(thread);
+    thread_leave_runtime(thread);
+    return thread;
+}
+
+void thread_leave_runtime(struct thread *thread)
+{
+    timing_publish(thread);
+    live_store(&thread->live->is_busy, 0);
+}
+
+void thread_end(struct thread *thread)
+{
+    timing_charge(thread);
+    while (thread->stack->interrupted)
+        stack_leave_handler(thread);
+    if (thread->home_stack && thread->home_stack != thread->stack)
+        fibers_retire(thread, thread->home_stack);
+    stack_finish(thread);
+    system_describe_ending(thread->live);
+    thread_leave_runtime(thread);
+    directory_remove(thread->stack);
+    stack_free(thread->stack);
+    thread->stack = NULL;
+    stop_recording();
+    live_store(&thread->live->state, LIVE_THREAD_ENDED);
+}

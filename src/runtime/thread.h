@@ -1,0 +1,24 @@
+// The beginning and end of a recorded thread.
+#pragma once
+
+#include "runtime/state.h"
+
+struct thread_identity {
+    uint32_t tid, pid, parent_pid, process_serial;
+};
+
+// Gives the calling thread its state, with `stack` as its own. If the stack is NULL or there is
+// no room, the thread runs on unrecorded.
+struct thread *thread_begin(struct thread_identity identity, struct stack *stack);
+
+void thread_end(struct thread *thread);
+
+// Every entry to the runtime is bracketed by these.
+static inline void thread_enter_runtime(struct thread *thread)
+{
+    live_store(&thread->live->is_busy, 1);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    thread->hooks.seen_clock = thread->clock.compared;
+}
+
+void thread_leave_runtime(struct thread *thread);

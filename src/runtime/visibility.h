@@ -1,0 +1,3 @@
+// Comes before every file of the runtime, so that all addresses are relative and need no GOT.
+#pragma once
+#pragma GCC visibility push(hidden)
