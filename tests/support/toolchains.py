@@ -3,10 +3,11 @@
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterable, Optional, Sequence, Union
+from typing import Iterable, Iterator, Optional, Sequence, Union
 
 from support import ROOT
 from support.process import run
@@ -52,6 +53,15 @@ def _digest(words: Iterable[str], files: Iterable[Path]) -> str:
     return digest.hexdigest()[:16]
 
 
+def _with_headers(source: Path) -> Iterator[Path]:
+    """It, and whichever of the project's headers it includes."""
+    yield source
+    for name in re.findall(rb'^#include ["<](.*)[">]', source.read_bytes(), re.MULTILINE):
+        for folder in {source.parent, *INCLUDE_FOLDERS}:
+            if (header := folder / name.decode()).is_file():
+                yield from _with_headers(header)
+
+
 def build(source: Path, *flags: Union[str, Path], compiler: Optional[str] = None,
           name: Optional[str] = None, shared: bool = False) -> Path:
     """Compiles `source`, optimized unless a flag starts with -O, and returns the result.
@@ -70,9 +80,7 @@ def build(source: Path, *flags: Union[str, Path], compiler: Optional[str] = None
     assert program, f"{toolchain.command[0]} is not installed; `make test` installs it"
 
     command = [*toolchain.command, str(source), *words]
-    inputs = [source, *(flag for flag in flags if isinstance(flag, Path))]
-    for folder in (*INCLUDE_FOLDERS, source.parent):
-        inputs += sorted(folder.glob("*.h"))
+    inputs = [*_with_headers(source), *(flag for flag in flags if isinstance(flag, Path))]
     key = _digest([*command, name, str(os.stat(program).st_mtime)], inputs)
     return _build_once(CACHE / f"{source.stem}-{key}" / name, command, toolchain.output)
 

@@ -1,0 +1,13 @@
+// expect: main { thrower }
+// status: 134
+#include "tiny.h"
+
+NOINLINE void thrower()
+{
+    throw 1;
+}
+
+int main()
+{
+    thrower();
+}

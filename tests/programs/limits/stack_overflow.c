@@ -1,0 +1,16 @@
+// calls: descend:*
+// status: 139
+// only: gcc-O2 clang-O0
+#include "tiny.h"
+
+NOINLINE void descend(void)
+{
+    if (touched >= 0)
+        descend();
+    TOUCH();
+}
+
+int main(void)
+{
+    descend();
+}

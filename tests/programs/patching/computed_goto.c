@@ -1,0 +1,28 @@
+// expect: main { interpret:2 { emit:4 } }
+// output: 12
+#include "tiny.h"
+
+LEAF(emit)
+
+NOINLINE int interpret(const volatile char *code)
+{
+    static void *const labels[] = {&&stop, &&add, &&twice, &&print};
+    int value = 0;
+    goto *labels[*code++];
+add:
+    value++;
+    goto *labels[*code++];
+twice:
+    value *= 2;
+    goto *labels[*code++];
+print:
+    emit();
+    goto *labels[*code++];
+stop:
+    return value;
+}
+
+int main(void)
+{
+    printf("%d\n", interpret("\1\2\3\1\2\3") + interpret("\1\1\1\3\2\3"));
+}
