@@ -63,3 +63,21 @@ void sort_by_leading_u64(void *items, size_t count, size_t item_size)
         memcpy(items, from, count * item_size);
     free(spare);
 }
+
+void sort_by_leading_u32(void *items, size_t count, size_t item_size)
+{
+    struct place {
+        uint64_t key, index;
+    } *places = memory_resize(NULL, count, sizeof *places);
+    uint8_t *unsorted = memory_resize(NULL, count, item_size);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *item = (const uint8_t *)items + i * item_size;
+        places[i] = (struct place){*(const uint32_t *)item, i};
+        memcpy(unsorted + i * item_size, item, item_size);
+    }
+    sort_by_leading_u64(places, count, sizeof *places);
+    for (size_t i = 0; i < count; i++)
+        memcpy((uint8_t *)items + i * item_size, unsorted + places[i].index * item_size, item_size);
+    free(unsorted);
+    free(places);
+}

@@ -1,0 +1,15 @@
+#include "arch/convention.h"
+
+#define SYSV_ARGUMENTS                                                                             \
+    (X86_BIT(X86_RDI) | X86_BIT(X86_RSI) | X86_BIT(X86_RDX) | X86_BIT(X86_RCX) | X86_BIT(X86_R8) | \
+     X86_BIT(X86_R9))
+
+const struct convention convention_linux_x64 = {
+    .word_size = 8,
+    .arguments = SYSV_ARGUMENTS,
+    .hidden_arguments = X86_BIT(X86_RAX) | X86_BIT(X86_R10), // Vector count and static chain.
+    .results = X86_BIT(X86_RAX) | X86_BIT(X86_RDX),
+    .scratch = SYSV_ARGUMENTS | X86_BIT(X86_RAX) | X86_BIT(X86_R10) | X86_BIT(X86_R11),
+    .syscall_scratch = X86_BIT(X86_RCX) | X86_BIT(X86_R11),
+    .signal_return_syscall = 15,
+};

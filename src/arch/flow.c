@@ -1,0 +1,255 @@
+#include "arch/flow.h"
+
+#include "base/sort.h"
+
+// Far above what real code needs. It keeps damaged input from taking quadratic time.
+enum { WORK_PER_NODE = 200, BASE_WORK = 1 << 20 };
+
+enum edge {
+    EDGE_SURE,
+    EDGE_IF_CONSISTENT, // Imagined if it would arrive with a different stack height.
+};
+
+static void arrive(struct flow *flow, uint32_t index, const struct machine *machine, enum edge edge)
+{
+    struct node *node = &flow->evaluator.body->nodes.items[index];
+    flow->work_left--;
+    if (!node->state) {
+        vec_reserve(&flow->states, flow->states.count + 1);
+        flow->states.items[flow->states.count++] = *machine;
+        node->state = (uint32_t)flow->states.count;
+        node->starts_block = true;
+    } else {
+        struct machine *present = &flow->states.items[node->state - 1];
+        int32_t height = machine_height(present), new_height = machine_height(machine);
+        bool is_unsure = edge == EDGE_IF_CONSISTENT || machine->is_guessed;
+        if (is_unsure && height != new_height && height_is_known(height) &&
+            height_is_known(new_height))
+            return;
+        if (!machine_merge(present, machine, index))
+            return;
+    }
+    node->is_pending = true;
+    flow->first_pending = (uint32_t)min_u64(flow->first_pending, index);
+}
+
+static bool dispatch_through(struct flow *flow, const struct machine *machine, struct value value)
+{
+    struct body *body = flow->evaluator.body;
+    const struct jump_tables *tables = &body->tables;
+    bool found = false;
+    for (size_t rank = vec_count_up_to_u32(&tables->tables, (uint32_t)value.number);
+         rank && tables->tables.items[rank - 1].address == (uint32_t)value.number; rank--) {
+        const struct jump_table *table = &tables->tables.items[rank - 1];
+        if (table->holds_pointers != (value.kind == VALUE_TABLE_POINTER))
+            continue;
+        for (size_t i = 0; i < table->target_count; i++) {
+            uint32_t index = body_node_at(body, tables->targets.items[table->first_target + i]);
+            // A table of functions may include this one.
+            if (index == NO_INDEX || index == 0)
+                continue;
+            body->nodes.items[index].is_dispatched = found = true;
+            arrive(flow, index, machine, EDGE_IF_CONSISTENT);
+        }
+    }
+    return found;
+}
+
+static void follow_indirect_jump(struct flow *flow, struct node *node,
+                                 const struct machine *machine)
+{
+    struct value value = evaluate_source(&flow->evaluator, machine, &node->x);
+    bool is_table = value.kind == VALUE_TABLE_POINTER || value.kind == VALUE_TABLE_TARGET;
+    node->jump_source = is_table && dispatch_through(flow, machine, value) ? JUMP_KNOWN_TABLE
+                        : value.kind == VALUE_TABLE_TARGET                 ? JUMP_SOME_TABLE
+                        : value.kind == VALUE_COMPUTED_CODE                ? JUMP_COMPUTED
+                                                                           : JUMP_POINTER;
+    int rank = node->height == HEIGHT_FOREIGN          ? 0
+               : node->jump_source >= JUMP_SOME_TABLE  ? 4
+               : node->jump_source == JUMP_KNOWN_TABLE ? 2
+               : node->height                          ? 3
+                                                       : 1;
+    if (rank > flow->dispatch_rank) {
+        flow->dispatch = *machine;
+        flow->dispatch_rank = rank;
+    }
+}
+
+// False when it never returns.
+static bool note_syscall(const struct convention *convention, struct node *node,
+                         const struct machine *machine)
+{
+    struct value value = machine->registers[X86_RAX];
+    int32_t number = value.kind == VALUE_NUMBER && value.number >= 0 ? value.number : -1;
+    node->role = ROLE_SYSCALL;
+    node->argument = (uint32_t)number;
+    return number != convention->signal_return_syscall;
+}
+
+// A call that does not return is followed by padding, or by a block that something else leads to.
+static bool may_not_return(const struct node *call)
+{
+    const struct node *next = call + 1;
+    return next->starts_block || next->x.flow == FLOW_INVALID ||
+           (next->x.operation == OP_PADDING && next->x.length > 1) ||
+           (next->x.operation == OP_PADDING && !next->ends_part && next[1].starts_block);
+}
+
+static void note_state(struct node *node, struct machine *machine)
+{
+    node->height = machine_height(machine);
+    machine->had_frame |= node->height != 0;
+    node->defined = machine->defined;
+    node->is_reached = true;
+    node->is_guessed = machine->is_guessed;
+    node->is_doubtful = machine->is_doubtful;
+    node->had_frame = machine->had_frame;
+}
+
+static void run_block(struct flow *flow, uint32_t index)
+{
+    struct body *body = flow->evaluator.body;
+    struct machine machine = flow->states.items[body->nodes.items[index].state - 1];
+    for (;; index++, flow->work_left--) {
+        struct node *node = &body->nodes.items[index];
+        note_state(node, &machine);
+        if (node->x.flow == FLOW_INDIRECT_JUMP)
+            follow_indirect_jump(flow, node, &machine);
+        if (node->x.flow == FLOW_SYSCALL && !note_syscall(body->convention, node, &machine))
+            return;
+        evaluate(&flow->evaluator, &machine, index);
+        // Nothing is known at the entry, so a jump back to it teaches nothing.
+        if (node->destination != NO_INDEX && node->destination != 0)
+            arrive(flow, node->destination, &machine, EDGE_SURE);
+        if (!node_falls_to_next(node))
+            return;
+        if ((x86_is_call(&node->x) && may_not_return(node)) ||
+            (node->x.flow == FLOW_SYSCALL && node[1].x.flow == FLOW_INVALID)) {
+            vec_push(&flow->returns, (struct flow_return){machine, index + 1});
+            return;
+        }
+        if (node[1].starts_block) {
+            arrive(flow, index + 1, &machine, EDGE_SURE);
+            return;
+        }
+    }
+}
+
+static void run_pending(struct flow *flow)
+{
+    struct body *body = flow->evaluator.body;
+    while (flow->first_pending < body->nodes.count && flow->work_left > 0) {
+        uint32_t index = flow->first_pending++;
+        if (body->nodes.items[index].is_pending) {
+            body->nodes.items[index].is_pending = false;
+            run_block(flow, index);
+        }
+    }
+}
+
+// Returns that may not happen wait until all that is sure has been followed.
+static void run_to_end(struct flow *flow)
+{
+    const struct node *nodes = flow->evaluator.body->nodes.items;
+    run_pending(flow);
+    for (size_t next = 0; next < flow->returns.count; next++) {
+        struct flow_return item = flow->returns.items[next];
+        if (nodes[item.node].x.flow == FLOW_INVALID)
+            continue;
+        item.machine.is_guessed = true;
+        arrive(flow, item.node, &item.machine, EDGE_IF_CONSISTENT);
+        run_pending(flow);
+    }
+    flow->returns.count = 0;
+}
+
+static struct machine unknown_machine(const struct convention *convention)
+{
+    struct machine machine = {.defined = UINT32_MAX, .had_frame = true};
+    for (unsigned reg = 0; reg < X86_REGISTER_COUNT; reg++)
+        if (!(convention->scratch & X86_BIT(reg)))
+            machine.registers[reg].kind = VALUE_UNSURE;
+    return machine;
+}
+
+static void start_at_side_entries(struct flow *flow)
+{
+    struct body *body = flow->evaluator.body;
+    struct machine unknown = unknown_machine(body->convention);
+    for (uint32_t i = 0; i < body->nodes.count; i++)
+        if (body->nodes.items[i].is_side_entry)
+            arrive(flow, i, &unknown, EDGE_SURE);
+    run_to_end(flow);
+}
+
+// __builtin_setjmp and inline switches resume at a label with no indirect jump in sight. In other
+// functions, such an address is data.
+static bool may_resume_at_label(const struct body *body)
+{
+    bool has_call = false, has_frame_pointer = false;
+    vec_each (node, &body->nodes) {
+        if (node->role == ROLE_SWITCH)
+            return true;
+        has_call |= node->is_reached && x86_is_call(&node->x);
+        has_frame_pointer |= node->is_reached && node->x.operation == OP_MOVE &&
+                             node->x.destination == X86_RBP && node->x.source == X86_RSP;
+    }
+    return has_call && has_frame_pointer;
+}
+
+static void start_at_labels(struct flow *flow)
+{
+    struct body *body = flow->evaluator.body;
+    for (uint32_t i = 0; i < body->nodes.count; i++) {
+        if (!body->nodes.items[i].is_label || body->nodes.items[i].is_reached)
+            continue;
+        if (!flow->dispatch_rank && !may_resume_at_label(body))
+            return;
+        struct machine machine =
+            flow->dispatch_rank ? flow->dispatch : unknown_machine(body->convention);
+        machine.is_doubtful = machine.is_guessed = true;
+        body->has_loose_dispatch = true;
+        flow->work_left -= flow->dispatch_rank ? 0 : (int64_t)body->nodes.count;
+        if (flow->work_left <= 0)
+            return;
+        arrive(flow, i, &machine, EDGE_IF_CONSISTENT);
+        run_to_end(flow);
+    }
+}
+
+static bool reloads_stack_pointer(const struct body *body)
+{
+    vec_each (node, &body->nodes)
+        if (node->x.operation == OP_LEAVE ||
+            (node->x.destination == X86_RSP && node->x.operation != OP_ADD &&
+             node->x.operation != OP_SUBTRACT))
+            return true;
+    return false;
+}
+
+void flow_trace(struct flow *flow, struct body *body)
+{
+    flow->evaluator.body = body;
+    flow->evaluator.slots.count = flow->states.count = 0;
+    flow->evaluator.tracks_slots = reloads_stack_pointer(body);
+    flow->dispatch_rank = 0;
+    flow->first_pending = 0;
+    flow->work_left = BASE_WORK + WORK_PER_NODE * (int64_t)body->nodes.count;
+
+    struct machine entry = {.registers[X86_RSP].kind = VALUE_STACK};
+    if (body->range->code.flags & (RANGE_COLD | RANGE_NOT_CALLED))
+        entry = unknown_machine(body->convention);
+    arrive(flow, 0, &entry, EDGE_SURE);
+    run_to_end(flow);
+    start_at_side_entries(flow);
+    start_at_labels(flow);
+    if (flow->work_left <= 0)
+        body_limit(body, PATCH_UNCHANGED, REASON_UNKNOWN_TARGETS);
+}
+
+void flow_free(struct flow *flow)
+{
+    vec_free(&flow->evaluator.slots);
+    vec_free(&flow->states);
+    vec_free(&flow->returns);
+}

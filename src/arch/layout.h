@@ -1,0 +1,48 @@
+// Chooses the instructions that move to the trampoline. A moved instruction that control can reach
+// from code that has not moved is a door, and needs room for a jump: five bytes, or two and a slot
+// of five in reach. The rest of the moved bytes, and padding, are spare.
+#pragma once
+
+#include "arch/body.h"
+
+enum { JUMP_BYTES = 5, HOP_BYTES = 2 };
+
+struct spare_bytes {
+    uint32_t start, end;
+    uint32_t owner; // The function that must be patched for them to be free; NO_INDEX for padding.
+};
+
+struct door {
+    uint32_t node;
+    uint32_t slot; // Zero when the jump fits in place.
+};
+
+// A zeroed one is ready for use.
+struct layout {
+    struct body *body;
+    enum patch_mode mode;
+    VEC(struct door) doors;
+    uint32_t lender;
+    VEC(struct spare_bytes) spares;    // What this layout leaves over.
+    VEC(struct spare_bytes) inherited; // What the functions before it left over.
+    VEC(uint32_t) stuck;
+};
+
+// Finds room for the hooks of the highest mode that has room, and lowers the body to that. Tries
+// to leave `wanted_slots` spare slots near the end of the entry's part, for the next functions.
+void layout_plan(struct layout *layout, struct body *body, unsigned wanted_slots);
+
+// Whether the node's role gets a hook in this layout.
+static inline bool layout_hooks(const struct layout *layout, const struct node *node)
+{
+    return node->role >= (layout->mode >= PATCH_BORROWED ? ROLE_RETURN : ROLE_SWITCH);
+}
+
+// A jump with a long distance is sent to its hook from where it is.
+static inline bool node_is_redirected_in_place(const struct node *node)
+{
+    return (node->role == ROLE_TAIL || node->role == ROLE_TAIL_OTHER) &&
+           x86_has_long_distance(&node->x);
+}
+
+void layout_free(struct layout *layout);

@@ -1,0 +1,169 @@
+#include "arch/planner.h"
+
+#include "arch/copying.h"
+#include "arch/flow.h"
+#include "arch/registers.h"
+#include "arch/roles.h"
+#include "base/sort.h"
+
+// A batch is planned in order, so that a function can use the spare bytes of those before it.
+enum { FUNCTIONS_PER_BATCH = 256 };
+
+struct batch {
+    struct plan_draft draft;
+    struct register_edges edges;
+};
+
+struct scratch {
+    struct body body;
+    struct flow flow;
+    struct layout layout;
+};
+
+struct planner {
+    struct survey survey;
+    struct plan_function *functions;
+    struct register_use *uses;
+    struct batch *batches;
+    struct scratch *scratch;
+};
+
+// How many of the next functions are too small to hold a jump.
+static unsigned count_tiny_followers(const struct survey *survey, const struct survey_range *range)
+{
+    enum { REACH = 96 };
+    unsigned count = 0;
+    for (const struct survey_range *next = range + 1;
+         next < survey->ranges.items + survey->ranges.count &&
+         next->code.start - range->code.end < REACH;
+         next++)
+        count += next->padding_end - next->code.start < JUMP_BYTES;
+    return count;
+}
+
+static void plan_function(struct planner *planner, struct scratch *scratch, struct batch *batch,
+                          uint32_t index)
+{
+    const struct survey *survey = &planner->survey;
+    const struct survey_range *range = &survey->ranges.items[survey->functions.items[index]];
+    struct body *body = &scratch->body;
+    body_read(body, range);
+    flow_trace(&scratch->flow, body);
+    assign_roles(body);
+    planner->uses[index] = registers_summarize(body, &batch->edges);
+    layout_plan(&scratch->layout, body, count_tiny_followers(survey, range));
+    choose_copies(&scratch->layout);
+
+    struct plan_function *function = &planner->functions[index];
+    function->address = range->code.start;
+    function->lender = scratch->layout.lender;
+    function->highest_mode = (uint8_t)body->highest_mode;
+    function->reason = (uint8_t)body->reason;
+    function->is_leaf = body_is_leaf(body);
+    write_steps(&scratch->layout, &batch->draft, function);
+}
+
+static void plan_batch(void *context, size_t batch, size_t worker)
+{
+    struct planner *planner = context;
+    struct scratch *scratch = &planner->scratch[worker];
+    scratch->body.survey = &planner->survey;
+    scratch->body.convention = planner->survey.image->convention;
+    scratch->body.decoder = survey_decoder(&planner->survey, worker);
+    scratch->layout.inherited.count = 0;
+    size_t end = min_u64((batch + 1) * FUNCTIONS_PER_BATCH, planner->survey.functions.count);
+    for (size_t i = batch * FUNCTIONS_PER_BATCH; i < end; i++)
+        plan_function(planner, scratch, &planner->batches[batch], (uint32_t)i);
+}
+
+#define vec_append(to, from)                                                                       \
+    do {                                                                                           \
+        vec_reserve(to, (to)->count + (from)->count);                                              \
+        vec_each (item_, from)                                                                     \
+            (to)->items[(to)->count++] = *item_;                                                   \
+    } while (0)
+
+static void join_batch(struct made_plan *made, struct register_edges *edges, struct batch *batch,
+                       size_t first_function)
+{
+    size_t end = min_u64(first_function + FUNCTIONS_PER_BATCH, made->functions.count);
+    for (size_t i = first_function; i < end; i++) {
+        made->functions.items[i].first_step += (uint32_t)made->draft.steps.count;
+        made->functions.items[i].first_site += (uint32_t)made->draft.sites.count;
+    }
+    vec_append(&made->draft.steps, &batch->draft.steps);
+    vec_append(&made->draft.sites, &batch->draft.sites);
+    vec_append(&made->draft.doors, &batch->draft.doors);
+    vec_append(edges, &batch->edges);
+    vec_each (edge, &batch->edges)
+        if (edge->is_jump)
+            vec_push(&made->links, (struct plan_link){edge->caller, edge->callee});
+    plan_draft_free(&batch->draft);
+    vec_free(&batch->edges);
+}
+
+static void list_references(struct made_plan *made, const struct survey *survey)
+{
+    vec_each (index, &survey->functions) {
+        const struct survey_range *range = &survey->ranges.items[*index];
+        for (size_t i = 0; i < range->reference_count; i++)
+            if (address_set_has(survey->instructions, range->references[i]))
+                vec_push(&made->references,
+                         (struct plan_reference){range->function, range->references[i]});
+    }
+}
+
+static void free_planner(struct planner *planner)
+{
+    for (size_t i = 0; i < planner->survey.workers->count; i++) {
+        body_free(&planner->scratch[i].body);
+        flow_free(&planner->scratch[i].flow);
+        layout_free(&planner->scratch[i].layout);
+    }
+    free(planner->scratch);
+    free(planner->batches);
+    free(planner->uses);
+    survey_deinit(&planner->survey);
+}
+
+void plan_make(struct made_plan *made, const struct code_image *image,
+               const struct plan_workers *workers)
+{
+    *made = (struct made_plan){0};
+    struct planner planner = {0};
+    survey_init(&planner.survey, image, workers);
+    size_t count = planner.survey.functions.count;
+    size_t batch_count = (count + FUNCTIONS_PER_BATCH - 1) / FUNCTIONS_PER_BATCH;
+    vec_extend_to(&made->functions, count);
+    planner.functions = made->functions.items;
+    planner.uses = memory_zeroed(count, sizeof *planner.uses);
+    planner.batches = memory_zeroed(batch_count, sizeof *planner.batches);
+    planner.scratch = memory_zeroed(workers->count, sizeof *planner.scratch);
+    workers->run(batch_count, plan_batch, &planner);
+
+    struct register_edges edges = {0};
+    for (size_t i = 0; i < batch_count; i++)
+        join_batch(made, &edges, &planner.batches[i], i * FUNCTIONS_PER_BATCH);
+    registers_settle(image, planner.uses, &edges, planner.functions, count);
+    vec_free(&edges);
+    vec_sort_by_leading_u32(&made->draft.doors);
+    list_references(made, &planner.survey);
+    made->uses_gs = planner.survey.uses_gs;
+    free_planner(&planner);
+    made->plan = (struct plan){
+        .image = image,
+        .functions = {made->functions.items, made->functions.count},
+        .steps = {made->draft.steps.items, made->draft.steps.count},
+        .sites = {made->draft.sites.items, made->draft.sites.count},
+        .doors = {made->draft.doors.items, made->draft.doors.count},
+        .links = {made->links.items, made->links.count},
+    };
+}
+
+void made_plan_free(struct made_plan *made)
+{
+    vec_free(&made->functions);
+    plan_draft_free(&made->draft);
+    vec_free(&made->links);
+    vec_free(&made->references);
+}

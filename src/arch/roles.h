@@ -1,0 +1,15 @@
+// Decides which instructions of a traced function need hooks, and whether it is safe to patch.
+#pragma once
+
+#include "arch/body.h"
+
+void assign_roles(struct body *body);
+
+// See HOOK_LEAF.
+bool body_is_leaf(const struct body *body);
+
+// The function that a node passes control to without a call, or NO_INDEX.
+uint32_t body_successor(const struct body *body, const struct node *node, bool *at_entry);
+
+// The function whose entry is at the address, or NO_INDEX.
+uint32_t body_function_at(const struct body *body, uint32_t address);

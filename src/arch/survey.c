@@ -1,0 +1,229 @@
+#include "arch/survey.h"
+
+#include "arch/discovery.h"
+#include "arch/grouping.h"
+#include "arch/jump_tables.h"
+#include "base/arena.h"
+#include "base/sort.h"
+
+enum { RANGES_PER_JOB = 128 };
+
+struct survey_worker {
+    struct x86_decoder *decoder;
+    struct arena arena;
+    VEC(struct survey_jump) jumps;
+    address_list references;
+    bool uses_gs;
+};
+
+struct x86_decoder *survey_decoder(const struct survey *survey, size_t worker)
+{
+    return survey->scratch[worker].decoder;
+}
+
+struct survey_range *survey_range_at(const struct survey *survey, uint32_t address)
+{
+    size_t rank = vec_count_up_to_u32(&survey->range_starts, address);
+    struct survey_range *range = rank ? &survey->ranges.items[rank - 1] : NULL;
+    return range && address < range->code.end ? range : NULL;
+}
+
+// Where the next range starts, or the region ends.
+static uint32_t limit_of(const struct survey *survey, size_t index)
+{
+    uint32_t start = survey->ranges.items[index].code.start;
+    uint32_t limit = start + (uint32_t)code_image_bytes(survey->image, start).size;
+    if (index + 1 < survey->ranges.count)
+        limit = (uint32_t)min_u64(limit, survey->range_starts.items[index + 1]);
+    return limit;
+}
+
+static void note_target(struct survey *survey, struct survey_worker *worker,
+                        const struct code_range *range, const struct x86_instruction *instruction)
+{
+    uint32_t target = instruction->target;
+    if (instruction->flow == FLOW_CALL) {
+        address_set_add(survey->called, target);
+    } else if (!x86_is_direct_jump(instruction)) {
+        address_set_add(survey->referenced, target);
+        if (instruction->operation == OP_ADDRESS || !instruction->field_offset)
+            vec_push(&worker->references, target);
+    } else if (target < range->start || target >= range->end) {
+        address_set_add(survey->jumped_to, target);
+        vec_push(&worker->jumps, (struct survey_jump){target, instruction->flow != FLOW_JUMP});
+    }
+}
+
+// Reads the range from its start. If control runs off its end, it is extended up to `limit`.
+static void scan_range(struct survey *survey, struct survey_worker *worker,
+                       struct survey_range *range, uint32_t limit)
+{
+    const uint8_t *bytes = code_image_bytes(survey->image, range->code.start).data;
+    bool runs_on = false, uses_gs = false, is_clean = true;
+    uint64_t starts = 0;
+    struct x86_instruction instruction;
+    for (uint32_t at = range->code.start; at < range->code.end; at = x86_end(&instruction)) {
+        struct span code = {bytes + (at - range->code.start), range->code.end - at};
+        x86_decode(worker->decoder, code, at, &instruction);
+        uint32_t end = x86_end(&instruction);
+        starts |= UINT64_C(1) << at % 64;
+        if (end / 64 != at / 64 || end == range->code.end) {
+            address_set_add_word(survey->instructions, at, starts);
+            starts = 0;
+        }
+        if (instruction.target)
+            note_target(survey, worker, &range->code, &instruction);
+        range->has_indirect_jump |= instruction.flow == FLOW_INDIRECT_JUMP;
+        is_clean &= instruction.flow != FLOW_INVALID;
+        uses_gs |= instruction.traits & X86_USES_GS && instruction.operation != OP_PADDING;
+        if (instruction.operation != OP_PADDING)
+            runs_on = x86_falls_through(&instruction) && !x86_is_call(&instruction);
+        if (end == range->code.end && runs_on && is_clean)
+            range->code.end = limit;
+    }
+    worker->uses_gs |= uses_gs && is_clean && !(range->code.flags & RANGE_DOUBTFUL);
+}
+
+static void scan_job(void *context, size_t job, size_t worker_index)
+{
+    struct survey *survey = context;
+    struct survey_worker *worker = &survey->scratch[worker_index];
+    size_t end = min_u64((job + 1) * RANGES_PER_JOB, survey->ranges.count);
+    for (size_t i = job * RANGES_PER_JOB; i < end; i++) {
+        struct survey_range *range = &survey->ranges.items[i];
+        if (address_set_has(survey->instructions, range->code.start))
+            continue;
+        worker->jumps.count = worker->references.count = 0;
+        scan_range(survey, worker, range, limit_of(survey, i));
+        range->jump_count = (uint32_t)worker->jumps.count;
+        range->jumps = arena_copy(&worker->arena, worker->jumps.items,
+                                  range->jump_count * sizeof *range->jumps);
+        range->reference_count = (uint32_t)worker->references.count;
+        range->references = arena_copy(&worker->arena, worker->references.items,
+                                       range->reference_count * sizeof *range->references);
+    }
+}
+
+static void run_over_ranges(struct survey *survey, plan_job *job)
+{
+    survey->workers->run((survey->ranges.count + RANGES_PER_JOB - 1) / RANGES_PER_JOB, job, survey);
+}
+
+static void add_ranges(struct survey *survey, const struct code_range *ranges, size_t count)
+{
+    vec_reserve(&survey->ranges, survey->ranges.count + count);
+    for (size_t i = 0; i < count; i++)
+        vec_push(&survey->ranges, (struct survey_range){.code = ranges[i]});
+    vec_sort_by_leading_u32(&survey->ranges);
+    survey->range_starts.count = 0;
+    vec_each (range, &survey->ranges)
+        vec_push(&survey->range_starts, range->code.start);
+    run_over_ranges(survey, scan_job);
+}
+
+static uint32_t find_padding_end(const struct survey *survey, struct x86_decoder *decoder,
+                                 uint32_t at, uint32_t limit)
+{
+    const struct address_set used[] = {survey->referenced, survey->side_entries, survey->labels,
+                                       survey->landing_pads};
+    uint32_t end = discovery_skip_padding(survey->image, decoder, at, limit);
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        end = address_set_next(used[i], at, end);
+    return end;
+}
+
+static void labels_job(void *context, size_t job, size_t worker)
+{
+    struct survey *survey = context;
+    size_t end = min_u64((job + 1) * RANGES_PER_JOB, survey->ranges.count);
+    struct jump_tables tables = {0};
+    for (size_t i = job * RANGES_PER_JOB; i < end; i++) {
+        if (survey->ranges.items[i].parent != i)
+            continue;
+        jump_tables_find(&tables, survey, &survey->ranges.items[i]);
+        vec_each (target, &tables.targets)
+            address_set_add(survey->labels, *target);
+    }
+    jump_tables_free(&tables);
+    (void)worker;
+}
+
+static void padding_job(void *context, size_t job, size_t worker)
+{
+    struct survey *survey = context;
+    size_t end = min_u64((job + 1) * RANGES_PER_JOB, survey->ranges.count);
+    for (size_t i = job * RANGES_PER_JOB; i < end; i++) {
+        struct survey_range *range = &survey->ranges.items[i];
+        range->padding_end = find_padding_end(survey, survey_decoder(survey, worker),
+                                              range->code.end, limit_of(survey, i));
+    }
+}
+
+static void find_side_entries(struct survey *survey)
+{
+    uint32_t size = survey->image->size;
+    for (uint32_t at = address_set_next(survey->called, 0, size); at < size;
+         at = address_set_next(survey->called, at + 1, size))
+        address_set_add(survey->side_entries, at);
+    vec_each (range, &survey->ranges) {
+        for (size_t i = 0; i < range->jump_count; i++) {
+            const struct survey_range *other = survey_range_at(survey, range->jumps[i].target);
+            if (!other || other->parent != range->parent)
+                address_set_add(survey->side_entries, range->jumps[i].target);
+        }
+    }
+}
+
+#define SETS_OF(survey)                                                                            \
+    {                                                                                              \
+        &(survey)->instructions, &(survey)->called, &(survey)->jumped_to, &(survey)->referenced,   \
+            &(survey)->side_entries, &(survey)->labels, &(survey)->landing_pads                    \
+    }
+
+void survey_init(struct survey *survey, const struct code_image *image,
+                 const struct plan_workers *workers)
+{
+    *survey = (struct survey){.image = image, .workers = workers};
+    struct address_set *sets[] = SETS_OF(survey);
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        *sets[i] = address_set_new(image->size);
+    survey->scratch = memory_zeroed(workers->count, sizeof *survey->scratch);
+    for (size_t i = 0; i < workers->count; i++)
+        survey->scratch[i].decoder = x86_decoder_new(image);
+    vec_each (pointer, &image->pointers)
+        address_set_add(survey->referenced, *pointer);
+    vec_each (pad, &image->landing_pads)
+        address_set_add(survey->landing_pads, *pad);
+    vec_each (entry, &image->entries)
+        address_set_add(survey->called, *entry);
+
+    add_ranges(survey, image->ranges.items, image->ranges.count);
+    struct discovered_ranges found = discover_ranges(survey);
+    if (found.count)
+        add_ranges(survey, found.items, found.count);
+    free(found.items);
+    group_ranges(survey);
+    find_side_entries(survey);
+    run_over_ranges(survey, labels_job);
+    run_over_ranges(survey, padding_job);
+    for (size_t i = 0; i < workers->count; i++)
+        survey->uses_gs |= survey->scratch[i].uses_gs;
+}
+
+void survey_deinit(struct survey *survey)
+{
+    struct address_set *sets[] = SETS_OF(survey);
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        address_set_free(*sets[i]);
+    for (size_t i = 0; i < survey->workers->count; i++) {
+        struct survey_worker *worker = &survey->scratch[i];
+        x86_decoder_free(worker->decoder);
+        arena_free(&worker->arena);
+        vec_free(&worker->jumps);
+        vec_free(&worker->references);
+    }
+    free(survey->scratch);
+    vec_free(&survey->ranges);
+    vec_free(&survey->range_starts);
+    vec_free(&survey->functions);
+}

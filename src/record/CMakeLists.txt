@@ -1,0 +1,1 @@
+weft_layer(record USES base arch binary os symbols)
