@@ -62,19 +62,28 @@ struct plan_site site_of_source(const struct x86_instruction *instruction)
     };
 }
 
+// Only where a compiler seems to have known it too: other code after the call is simply dead.
+static void note_call(const struct body *body, struct node *call)
+{
+    const struct survey_range *callee = survey_entry_at(body->survey, call->x.target);
+    call->argument = callee ? callee->function : NO_INDEX;
+    if (callee && !callee->may_return &&
+        (call->ends_part || call[1].starts_block || call[1].x.operation == OP_PADDING))
+        call->x.traits |= X86_NEVER_RETURNS;
+}
+
 static void read_part(struct body *body, const struct survey_range *range)
 {
     struct body_part part = {range->code.start, range->code.end, (uint32_t)body->nodes.count, 0};
     const uint8_t *bytes = code_image_bytes(body->survey->image, part.start).data;
+    struct x86_instruction x = {.address = part.start};
     struct node *node = NULL;
-    for (uint32_t at = part.start; at < part.end; at = x86_end(&node->x)) {
+    for (uint32_t at = part.start; at < part.end; at = x86_end(&x)) {
+        x86_decode_next(body->decoder, (struct span){bytes + (at - part.start), part.end - at}, &x);
         vec_reserve(&body->nodes, body->nodes.count + 1);
         node = &body->nodes.items[body->nodes.count++];
-        *node = (struct node){.destination = NO_INDEX, .first_source = NO_INDEX};
-        x86_decode(body->decoder, (struct span){bytes + (at - part.start), part.end - at}, at,
-                   &node->x);
-        if (node->x.field_offset && !node->x.target)
-            node->x.traits |= X86_IS_IMMOVABLE;
+        *node = (struct node){
+            .x = x, .destination = NO_INDEX, .first_source = NO_INDEX, .argument = NO_INDEX};
     }
     if (node) {
         node->ends_part = true;
@@ -157,6 +166,9 @@ void body_read(struct body *body, const struct survey_range *range)
     vec_each (part, &body->parts)
         note_arrivals(body, part);
     body->nodes.items[0].starts_block = true;
+    vec_each (node, &body->nodes)
+        if (node->x.flow == FLOW_CALL)
+            note_call(body, node);
     jump_tables_find(&body->tables, body->survey, range);
 }
 

@@ -41,9 +41,9 @@ struct node {
     uint32_t first_source, next_source; // The list of the nodes that jump to one.
     uint32_t state;                     // From 1, for those that start a block.
     int32_t height;
-    uint32_t defined; // Registers that every path from the entry has set.
-    uint32_t live;    // Registers that may be read from here on before they are set.
-    uint32_t argument;
+    uint32_t defined;  // Registers that every path from the entry has set.
+    uint32_t live;     // Registers that may be read from here on before they are set.
+    uint32_t argument; // See the roles. For a direct call, the function or NO_INDEX.
     uint32_t step;
     uint8_t role, jump_source;
     uint8_t spare_bytes; // Of padding, after the last node of a part.

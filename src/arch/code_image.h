@@ -27,8 +27,7 @@ enum code_range_flag {
     RANGE_OPEN_ENDED = 1 << 3,  // It has no size of its own, and so ends where the next one starts.
     RANGE_REARRANGED = 1 << 4,  // A binary optimizer has moved its blocks about.
     RANGE_UNTOUCHABLE = 1 << 5, // The program copies or inspects this code.
-    RANGE_INFERRED = 1 << 6,    // The planner found it, by a call or a jump.
-    RANGE_DOUBTFUL = 1 << 7,    // The planner found it, by its address being taken.
+    RANGE_DOUBTFUL = 1 << 6,    // The planner found it, by its address being taken.
 };
 
 // A function, or a part of one.

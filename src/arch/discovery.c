@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 
+enum { USUAL_ALIGNMENT = 16 };
+
 // Bytes of code that no range covers and that are not just padding.
 struct gap {
     uint32_t start, end;
@@ -15,6 +17,7 @@ struct discovery {
     struct address_set dispatches; // Indirect jumps among them.
     struct address_set entries, doubtful;
     address_list pending_entries, pending_blocks;
+    bool calls_known_function; // Of the last walk.
 };
 
 uint32_t discovery_skip_padding(const struct code_image *image, struct x86_decoder *decoder,
@@ -77,6 +80,9 @@ static void note_target(struct discovery *discovery, const struct gap *gap,
                         const struct x86_instruction *instruction)
 {
     uint32_t target = instruction->target;
+    discovery->calls_known_function |=
+        instruction->flow == FLOW_CALL && (address_set_has(discovery->entries, target) ||
+                                           address_set_has(discovery->survey->called, target));
     bool jumps = x86_is_direct_jump(instruction);
     if (jumps && target >= gap->start && target < gap->end)
         vec_push(&discovery->pending_blocks, target);
@@ -117,6 +123,7 @@ static bool walk_block(struct discovery *discovery, const struct gap *gap, uint3
 static bool walk_function(struct discovery *discovery, const struct gap *gap, uint32_t entry)
 {
     bool is_code = true;
+    discovery->calls_known_function = false;
     vec_push(&discovery->pending_blocks, entry);
     while (discovery->pending_blocks.count) {
         uint32_t at = discovery->pending_blocks.items[--discovery->pending_blocks.count];
@@ -156,7 +163,8 @@ static bool try_taken_addresses(struct discovery *discovery, const struct gap *g
         if (!address_set_has(discovery->seen, at) && !(may_be_case && is_covered) &&
             address_set_has(discovery->survey->referenced, at)) {
             if (walk_function(discovery, gap, at)) {
-                address_set_add(discovery->doubtful, at);
+                bool is_sure = discovery->calls_known_function && at % USUAL_ALIGNMENT == 0;
+                address_set_add(is_sure ? discovery->entries : discovery->doubtful, at);
                 walk_pending_entries(discovery);
                 found = is_covered = true;
             }
@@ -171,33 +179,56 @@ static bool try_taken_addresses(struct discovery *discovery, const struct gap *g
     return found;
 }
 
-static void distrust_jumps(struct discovery *discovery, const struct gap *gap, uint32_t end)
+static void distrust_jumps(struct discovery *discovery, const struct gap *gap, uint32_t start,
+                           uint32_t end)
 {
-    struct x86_instruction instruction;
-    for (uint32_t at = gap->start; at < end; at = x86_end(&instruction)) {
-        decode_at(discovery, gap, at, &instruction);
-        if (x86_is_direct_jump(&instruction) &&
-            address_set_has(discovery->survey->instructions, instruction.target))
-            address_set_add(discovery->survey->side_entries, instruction.target);
+    struct x86_instruction x = {.address = start};
+    while (x86_end(&x) < end) {
+        struct span code = code_image_bytes(discovery->survey->image, x86_end(&x));
+        code.size = gap->end - x86_end(&x);
+        x86_decode_next(discovery->decoder, code, &x);
+        if ((x86_is_direct_jump(&x) || x.flow == FLOW_CALL) &&
+            (address_set_has(discovery->survey->instructions, x.target) ||
+             address_set_has(discovery->seen, x.target)))
+            address_set_add(discovery->survey->side_entries, x.target);
     }
+}
+
+// Cases that only a table leads to have not been seen, so with a table it reaches to `limit`.
+static uint32_t find_end(const struct discovery *discovery, const struct gap *gap, uint32_t start,
+                         uint32_t limit)
+{
+    if (address_set_next(discovery->dispatches, start, limit) < limit)
+        return limit;
+    uint32_t last = start;
+    for (uint32_t at = start; at < limit; at = address_set_next(discovery->seen, at + 1, limit))
+        last = at;
+    struct x86_instruction instruction;
+    decode_at(discovery, gap, last, &instruction);
+    return (uint32_t)min_u64(x86_end(&instruction), limit);
 }
 
 static uint32_t next_start(const struct discovery *discovery, uint32_t at, uint32_t end)
 {
-    return address_set_next(discovery->doubtful, at, address_set_next(discovery->entries, at, end));
+    while (at < end && !address_set_has(discovery->entries, at) &&
+           !address_set_has(discovery->doubtful, at))
+        at++;
+    return at;
 }
 
 static void cut_into_ranges(struct discovery *discovery, const struct gap *gap,
                             struct discovered_ranges *ranges)
 {
     uint32_t start = next_start(discovery, gap->start, gap->end);
-    distrust_jumps(discovery, gap, start);
+    distrust_jumps(discovery, gap, gap->start, start);
     while (start < gap->end) {
-        uint32_t end = next_start(discovery, start + 1, gap->end);
+        uint32_t next = next_start(discovery, start + 1, gap->end);
+        uint32_t end = find_end(discovery, gap, start, next);
+        distrust_jumps(discovery, gap, end, next);
         bool is_sure = address_set_has(discovery->entries, start);
-        uint32_t flags = RANGE_OPEN_ENDED | (is_sure ? RANGE_INFERRED : RANGE_DOUBTFUL);
-        vec_push(ranges, (struct code_range){start, end, 0, flags});
-        start = end;
+
+        vec_push(ranges, (struct code_range){start, end, 0, is_sure ? 0 : RANGE_DOUBTFUL});
+        start = next;
     }
 }
 

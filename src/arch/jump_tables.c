@@ -31,6 +31,20 @@ static uint32_t next_entry(const struct code_image *image, struct cursor *in,
     return in->failed ? 0 : code_image_address(image, entry);
 }
 
+// Whether its first entry leads into a function that takes its address.
+static bool starts_table(const struct survey *survey, uint32_t address)
+{
+    struct cursor in = cursor_at(code_image_bytes(survey->image, address), 0);
+    uint32_t target = next_entry(survey->image, &in, &(struct reading){address, address, 4});
+    const struct survey_range *part = survey_range_at(survey, target);
+    for (part = part ? &survey->ranges.items[part->parent] : NULL; part;
+         part = survey_next_part(survey, part))
+        for (size_t i = 0; i < part->reference_count; i++)
+            if (part->references[i] == address)
+                return address_set_has(survey->instructions, target);
+    return false;
+}
+
 static void read_table(struct jump_tables *tables, const struct survey *survey,
                        const struct survey_range *range, struct reading reading)
 {
@@ -40,8 +54,13 @@ static void read_table(struct jump_tables *tables, const struct survey *survey,
     struct jump_table table = {reading.address, (uint32_t)tables->targets.count, 0, !reading.base};
     bool is_past_end = false, is_own = false;
     for (;;) {
-        is_past_end |= in.offset && cursor_left(&in) &&
-                       address_set_has(survey->referenced, reading.address + (uint32_t)in.offset);
+        uint32_t here = reading.address + (uint32_t)in.offset;
+        // Code may also refer to a place just before the array that follows a table.
+        if (in.offset && cursor_left(&in) && address_set_has(survey->referenced, here)) {
+            is_past_end = true;
+            if (starts_table(survey, here))
+                break;
+        }
         uint32_t target = next_entry(survey->image, &in, &reading);
         bool is_inside = is_in_function(survey, range, target);
         // A case may be in a cold part that was not recognised as this function's.

@@ -10,14 +10,15 @@ static uint32_t live_after(const struct body *body, const struct node *node)
     return live;
 }
 
-// A call counts as reading nothing and keeping everything but the result.
+// A call counts as reading nothing and keeping everything but the result and the flags.
 static void find_live_registers(struct body *body)
 {
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = body->nodes.count; i-- > 0;) {
             struct node *node = &body->nodes.items[i];
-            uint32_t set = node->x.defines | (x86_is_call(&node->x) ? X86_BIT(X86_RAX) : 0);
+            uint32_t set =
+                node->x.defines | (x86_is_call(&node->x) ? X86_BIT(X86_RAX) | X86_FLAGS : 0);
             uint32_t live = node->x.reads | (live_after(body, node) & ~set);
             if (!node->is_reached || live == node->live)
                 continue;
@@ -39,7 +40,6 @@ static void add_call(struct body *body, struct node *node, struct register_use *
                      struct register_edges *edges)
 {
     const struct convention *convention = body->convention;
-    node->argument = node->x.flow == FLOW_CALL ? body_function_at(body, node->x.target) : NO_INDEX;
     if (node->argument != NO_INDEX) {
         uint32_t live = live_after(body, node);
         // What follows a call that does not return tells nothing about the callee.
@@ -63,7 +63,9 @@ static void add_exit(struct body *body, const struct node *node, struct register
     bool at_entry = false;
     uint32_t successor = body_successor(body, node, &at_entry);
     if (successor != NO_INDEX) {
-        bool keeps_frame = at_entry && x86_is_direct_jump(&node->x) && node->role != ROLE_TAIL &&
+        // A branch that cannot be taken is given the function's end as its target.
+        bool keeps_frame = at_entry && !body_contains(body, node->x.target - 1) &&
+                           x86_is_direct_jump(&node->x) && node->role != ROLE_TAIL &&
                            height_is_known(node->height) && node->height != 0;
         vec_push(edges, (struct register_edge){body->range->function, successor, node->defined, 0,
                                                true, keeps_frame});

@@ -27,8 +27,7 @@ struct register_edges {
     size_t count, capacity;
 };
 
-// Sums up one function and appends its calls and jumps. Leaves each direct call's function, or
-// NO_INDEX, in its node's `argument`.
+// Sums up one function and appends its calls and jumps.
 struct register_use registers_summarize(struct body *body, struct register_edges *edges);
 
 // Spreads the summaries over the edges. Sets the functions' dead registers, and lowers the modes

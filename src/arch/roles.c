@@ -10,15 +10,6 @@ struct interior {
     bool has_unreached_code;
 };
 
-uint32_t body_function_at(const struct body *body, uint32_t address)
-{
-    const struct survey *survey = body->survey;
-    const struct survey_range *range = survey_range_at(survey, address);
-    bool is_entry =
-        range && range->code.start == address && &survey->ranges.items[range->parent] == range;
-    return is_entry ? range->function : NO_INDEX;
-}
-
 uint32_t body_successor(const struct body *body, const struct node *node, bool *at_entry)
 {
     const struct x86_instruction *x = &node->x;
@@ -30,7 +21,7 @@ uint32_t body_successor(const struct body *body, const struct node *node, bool *
     const struct survey_range *range = target ? survey_range_at(body->survey, target) : NULL;
     if (!range || range->function == body->range->function)
         return NO_INDEX;
-    *at_entry = body_function_at(body, target) != NO_INDEX;
+    *at_entry = survey_entry_at(body->survey, target) != NULL;
     return range->function;
 }
 
@@ -77,10 +68,10 @@ static void assign_direct_jump(struct body *body, struct node *node)
     }
     if (x->traits & X86_IS_IMMOVABLE || !may_leave(node))
         return;
-    uint32_t function = body_function_at(body, x->target);
-    if (function != NO_INDEX) {
+    const struct survey_range *callee = survey_entry_at(body->survey, x->target);
+    if (callee) {
         node->role = ROLE_TAIL;
-        node->argument = function;
+        node->argument = callee->function;
     } else if (!code_image_is_code(body->survey->image, x->target)) {
         struct plan_site site = {
             .target = x->target, .base = X86_ABSOLUTE, .index = X86_NO_REGISTER};

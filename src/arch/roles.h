@@ -10,6 +10,3 @@ bool body_is_leaf(const struct body *body);
 
 // The function that a node passes control to without a call, or NO_INDEX.
 uint32_t body_successor(const struct body *body, const struct node *node, bool *at_entry);
-
-// The function whose entry is at the address, or NO_INDEX.
-uint32_t body_function_at(const struct body *body, uint32_t address);

@@ -6,6 +6,7 @@ enum { MAX_HANDOVER_NODES = 96 };
 struct handover {
     int64_t adjustment;
     uint32_t kept_registers; // Those that are read, or passed on, before they are set.
+    bool comes_back;         // It is a call that is expected to return.
     enum x86_flow flow;      // FLOW_NEXT when no such instruction was found.
 };
 
@@ -51,6 +52,9 @@ static struct handover follow_switch(const struct body *body, uint32_t index)
         bool jumps_out = node->x.flow == FLOW_JUMP && node->destination == NO_INDEX;
         if (jumps_out || x86_is_call(&node->x) || node->x.flow > FLOW_JUMP) {
             handover.flow = node->x.flow;
+            handover.comes_back = x86_is_call(&node->x) && x86_falls_through(&node->x) &&
+                                  !node->ends_part && node[1].x.flow < FLOW_TRAP &&
+                                  node[1].x.operation != OP_PADDING;
             break;
         }
         set |= node->x.writes;
@@ -146,6 +150,10 @@ bool stack_switch_check(struct body *body, const struct machine *machine, uint32
     site.saves_old_stack = value.kind != VALUE_SHIFTED_STACK &&
                            (machine->saved_stack ||
                             (value.kind != VALUE_STACK && hands_over_stack(machine, &handover)));
+    // Code that goes on without having saved its stack is still on it, as libffi's calls are.
+    if (handover.comes_back && !site.saves_old_stack && value.kind != VALUE_STACK &&
+        body->range->may_return)
+        return false;
     if (was_switch) {
         node->role = ROLE_SWITCH;
         body->sites.items[node->argument] = site;

@@ -28,6 +28,14 @@ struct survey_range *survey_range_at(const struct survey *survey, uint32_t addre
     return range && address < range->code.end ? range : NULL;
 }
 
+const struct survey_range *survey_entry_at(const struct survey *survey, uint32_t address)
+{
+    const struct survey_range *range = survey_range_at(survey, address);
+    return range && range->code.start == address && &survey->ranges.items[range->parent] == range
+               ? range
+               : NULL;
+}
+
 // Where the next range starts, or the region ends.
 static uint32_t limit_of(const struct survey *survey, size_t index)
 {
@@ -38,17 +46,23 @@ static uint32_t limit_of(const struct survey *survey, size_t index)
     return limit;
 }
 
+// What follows bytes that are no instruction may be data, and so proves no call or jump.
 static void note_target(struct survey *survey, struct survey_worker *worker,
-                        const struct code_range *range, const struct x86_instruction *instruction)
+                        const struct code_range *range, const struct x86_instruction *instruction,
+                        bool is_clean)
 {
     uint32_t target = instruction->target;
     if (instruction->flow == FLOW_CALL) {
-        address_set_add(survey->called, target);
+        address_set_add(is_clean ? survey->called : survey->referenced, target);
     } else if (!x86_is_direct_jump(instruction)) {
         address_set_add(survey->referenced, target);
         if (instruction->operation == OP_ADDRESS || !instruction->field_offset)
             vec_push(&worker->references, target);
-    } else if (target < range->start || target >= range->end) {
+    } else if (target >= range->start && target < range->end) {
+        return;
+    } else if (!is_clean) {
+        address_set_add(survey->referenced, target);
+    } else {
         address_set_add(survey->jumped_to, target);
         vec_push(&worker->jumps, (struct survey_jump){target, instruction->flow != FLOW_JUMP});
     }
@@ -61,10 +75,10 @@ static void scan_range(struct survey *survey, struct survey_worker *worker,
     const uint8_t *bytes = code_image_bytes(survey->image, range->code.start).data;
     bool runs_on = false, uses_gs = false, is_clean = true;
     uint64_t starts = 0;
-    struct x86_instruction instruction;
+    struct x86_instruction instruction = {.address = range->code.start};
     for (uint32_t at = range->code.start; at < range->code.end; at = x86_end(&instruction)) {
         struct span code = {bytes + (at - range->code.start), range->code.end - at};
-        x86_decode(worker->decoder, code, at, &instruction);
+        x86_decode_next(worker->decoder, code, &instruction);
         uint32_t end = x86_end(&instruction);
         starts |= UINT64_C(1) << at % 64;
         if (end / 64 != at / 64 || end == range->code.end) {
@@ -72,15 +86,17 @@ static void scan_range(struct survey *survey, struct survey_worker *worker,
             starts = 0;
         }
         if (instruction.target)
-            note_target(survey, worker, &range->code, &instruction);
+            note_target(survey, worker, &range->code, &instruction, is_clean);
+        range->may_return |= instruction.flow == FLOW_RETURN;
         range->has_indirect_jump |= instruction.flow == FLOW_INDIRECT_JUMP;
-        is_clean &= instruction.flow != FLOW_INVALID;
+        is_clean &= instruction.flow != FLOW_INVALID || instruction.operation == OP_PADDING;
         uses_gs |= instruction.traits & X86_USES_GS && instruction.operation != OP_PADDING;
         if (instruction.operation != OP_PADDING)
             runs_on = x86_falls_through(&instruction) && !x86_is_call(&instruction);
         if (end == range->code.end && runs_on && is_clean)
             range->code.end = limit;
     }
+    range->may_return |= range->has_indirect_jump || runs_on || !is_clean;
     worker->uses_gs |= uses_gs && is_clean && !(range->code.flags & RANGE_DOUBTFUL);
 }
 
@@ -166,10 +182,14 @@ static void find_side_entries(struct survey *survey)
          at = address_set_next(survey->called, at + 1, size))
         address_set_add(survey->side_entries, at);
     vec_each (range, &survey->ranges) {
+        struct survey_range *parent = &survey->ranges.items[range->parent];
+        parent->may_return |= range->may_return;
         for (size_t i = 0; i < range->jump_count; i++) {
             const struct survey_range *other = survey_range_at(survey, range->jumps[i].target);
-            if (!other || other->parent != range->parent)
-                address_set_add(survey->side_entries, range->jumps[i].target);
+            if (other && other->parent == range->parent)
+                continue;
+            address_set_add(survey->side_entries, range->jumps[i].target);
+            parent->may_return = true;
         }
     }
 }

@@ -28,6 +28,7 @@ struct survey_range {
     const uint32_t *references; // Addresses that it takes, other than to load from them.
     uint32_t jump_count, reference_count;
     bool has_indirect_jump;
+    bool may_return; // For the range with the entry, this covers the other parts too.
 };
 
 struct survey {
@@ -55,6 +56,9 @@ struct x86_decoder *survey_decoder(const struct survey *survey, size_t worker);
 
 // NULL when the address is in no range.
 struct survey_range *survey_range_at(const struct survey *survey, uint32_t address);
+
+// NULL when no function's entry is at the address.
+const struct survey_range *survey_entry_at(const struct survey *survey, uint32_t address);
 
 static inline const struct survey_range *survey_next_part(const struct survey *survey,
                                                           const struct survey_range *part)

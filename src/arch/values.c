@@ -134,7 +134,8 @@ struct value evaluate_source(const struct evaluator *evaluator, const struct mac
     uint32_t table = table_of(machine, x);
     if (table)
         return value_of(VALUE_TABLE_POINTER, table);
-    return address.kind == VALUE_UNSURE ? address : opaque;
+    bool may_be_frame = x->base == X86_RSP || x->base == X86_RBP;
+    return address.kind == VALUE_UNSURE && may_be_frame ? address : opaque;
 }
 
 static struct value narrow_source(const struct machine *machine, const struct x86_instruction *x)
@@ -180,7 +181,7 @@ static struct value result_of(const struct evaluator *evaluator, const struct ma
         return is_code(evaluator, old) ? value_of(VALUE_COMPUTED_CODE, 0)
                                        : lowered(old, source, node);
     case OP_ALIGN:
-        return lowered(old, source, node);
+        return has_immediate_source(x) && x->immediate >= 0 ? opaque : lowered(old, source, node);
     case OP_SELECT:
         return value_is_stack(old) && value_is_stack(source) ? lowered(old, opaque, node) : opaque;
     default:
@@ -313,7 +314,7 @@ static struct value merged(struct value a, struct value b, uint32_t node, unsign
         return a;
     if (a.kind == b.kind && (a.kind == VALUE_TABLE_OFFSET || a.kind == VALUE_TABLE_TARGET))
         return value_of(a.kind, 0);
-    return opaque;
+    return a.kind == VALUE_UNSURE ? a : b.kind == VALUE_UNSURE ? b : opaque;
 }
 
 bool machine_merge(struct machine *into, const struct machine *from, uint32_t node)

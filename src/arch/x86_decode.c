@@ -137,10 +137,32 @@ void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
     out->displacement = (int32_t)displacement;
     out->immediate = (int32_t)immediate;
     out->target = find_target(decoder->image, out, displacement, immediate);
+    // The image's first byte is the only address without a target that a trampoline surely reaches.
+    if (out->field_offset && !out->target &&
+        (out->base != X86_ABSOLUTE || x86_end(out) + displacement != 0))
+        out->traits |= X86_IS_IMMOVABLE;
     if (out->operation == OP_PADDING) {
         out->target = 0;
         if (span_equal((struct span){code.data, out->length},
                        (struct span){(const uint8_t *)HOOK_MARK_BYTES, sizeof HOOK_MARK_BYTES - 1}))
             out->operation = OP_MARK;
     }
+}
+
+void x86_decode_next(struct x86_decoder *decoder, struct span code, struct x86_instruction *out)
+{
+    enum { MAX_PADDING = 31, MIN_ALIGNMENT = 4 };
+    uint32_t address = x86_end(out);
+    size_t zeros = 0;
+    if (!code.data[0] && (!x86_falls_through(out) || x86_is_call(out)))
+        while (zeros < min_u64(code.size, MAX_PADDING + 1) && !code.data[zeros])
+            zeros++;
+    if (zeros && zeros <= MAX_PADDING && (address + zeros) % MIN_ALIGNMENT == 0)
+        *out = (struct x86_instruction){.address = address,
+                                        .length = (uint8_t)zeros,
+                                        .flow = FLOW_INVALID,
+                                        .operation = OP_PADDING,
+                                        .traits = X86_IS_IMMOVABLE};
+    else
+        x86_decode(decoder, code, address, out);
 }

@@ -45,6 +45,7 @@ enum x86_trait {
     X86_IS_LOCKED = 1 << 2,
     X86_USES_GS = 1 << 3,
     X86_IS_IMMOVABLE = 1 << 4,
+    X86_NEVER_RETURNS = 1 << 5, // Of a call. Not set by decoding.
 };
 
 struct x86_instruction {
@@ -62,7 +63,7 @@ struct x86_instruction {
 
 static inline bool x86_falls_through(const struct x86_instruction *instruction)
 {
-    return instruction->flow < FLOW_JUMP;
+    return instruction->flow < FLOW_JUMP && !(instruction->traits & X86_NEVER_RETURNS);
 }
 
 static inline bool x86_is_call(const struct x86_instruction *instruction)
@@ -93,3 +94,7 @@ void x86_decoder_free(struct x86_decoder *decoder);
 // `code` is not empty. What cannot be decoded gives one byte of FLOW_INVALID.
 void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
                 struct x86_instruction *out);
+
+// The same for reading straight through code, where zeros after a jump or a return are padding.
+// `out` holds the instruction before, or for the first one an empty one at its address.
+void x86_decode_next(struct x86_decoder *decoder, struct span code, struct x86_instruction *out);

@@ -214,6 +214,8 @@ static void normalize(const ZydisDecodedInstruction *decoded, struct x86_instruc
         out->reads = 0;
     if (decoded->mnemonic == ZYDIS_MNEMONIC_SBB && out->destination == out->source)
         out->reads = X86_CARRY;
+    if (decoded->meta.category == ZYDIS_CATEGORY_STRINGOP)
+        out->reads &= ~(uint32_t)X86_FLAGS;
     if (out->operation == OP_PADDING)
         out->reads = out->writes = out->defines = 0;
     if (out->flow == FLOW_SYSCALL) {
