@@ -1,5 +1,6 @@
 #include "arch/flow.h"
 
+#include "arch/stack_switch.h"
 #include "base/sort.h"
 
 // Far above what real code needs. It keeps damaged input from taking quadratic time.
@@ -220,9 +221,7 @@ static void start_at_labels(struct flow *flow)
 static bool reloads_stack_pointer(const struct body *body)
 {
     vec_each (node, &body->nodes)
-        if (node->x.operation == OP_LEAVE ||
-            (node->x.destination == X86_RSP && node->x.operation != OP_ADD &&
-             node->x.operation != OP_SUBTRACT))
+        if (loads_stack_pointer(&node->x))
             return true;
     return false;
 }

@@ -28,7 +28,14 @@ struct planner {
     struct scratch *scratch;
 };
 
-// How many of the next functions are too small to hold a jump.
+// A call takes five bytes, and needs a jump before it and another after it.
+static bool is_tiny(const struct survey_range *range)
+{
+    uint32_t size = range->padding_end - range->code.start;
+    return size < JUMP_BYTES || (range->has_call && range->may_return && size < 3 * JUMP_BYTES);
+}
+
+// How many of the next functions are too small to hold their own jumps.
 static unsigned count_tiny_followers(const struct survey *survey, const struct survey_range *range)
 {
     enum { REACH = 96 };
@@ -37,7 +44,7 @@ static unsigned count_tiny_followers(const struct survey *survey, const struct s
          next < survey->ranges.items + survey->ranges.count &&
          next->code.start - range->code.end < REACH;
          next++)
-        count += next->padding_end - next->code.start < JUMP_BYTES;
+        count += is_tiny(next);
     return count;
 }
 

@@ -72,16 +72,30 @@ static uint8_t source_register(const struct x86_instruction *x)
     return x->operation == OP_ADDRESS ? x->base : x->source;
 }
 
+bool loads_stack_pointer(const struct x86_instruction *x)
+{
+    return x->operation == OP_LEAVE ||
+           (x->destination == X86_RSP &&
+            (x->operation == OP_MOVE || x->operation == OP_EXCHANGE || x->operation == OP_POP ||
+             (x->operation == OP_ADDRESS && x->base != X86_RSP)));
+}
+
+static bool is_reloaded_after(const struct body *body, uint32_t index)
+{
+    size_t end = min_u64(body->nodes.count, index + MAX_HANDOVER_NODES);
+    for (size_t i = index + 1; i < end; i++)
+        if (loads_stack_pointer(&body->nodes.items[i].x))
+            return true;
+    return false;
+}
+
 static bool is_switch(struct body *body, const struct machine *machine, uint32_t index,
                       struct value value)
 {
     const struct x86_instruction *x = &body->nodes.items[index].x;
     bool is_away = machine->registers[X86_RSP].kind == VALUE_FOREIGN_STACK;
     uint8_t source = source_register(x);
-    bool is_load = x->operation == OP_MOVE || x->operation == OP_EXCHANGE ||
-                   x->operation == OP_LEAVE || x->operation == OP_POP ||
-                   (x->operation == OP_ADDRESS && source != X86_RSP);
-    if (!is_load || value.kind == VALUE_UNSURE)
+    if (!loads_stack_pointer(x) || value.kind == VALUE_UNSURE)
         return false;
     if (value.kind == VALUE_STACK)
         return is_away;
@@ -150,9 +164,9 @@ bool stack_switch_check(struct body *body, const struct machine *machine, uint32
     site.saves_old_stack = value.kind != VALUE_SHIFTED_STACK &&
                            (machine->saved_stack ||
                             (value.kind != VALUE_STACK && hands_over_stack(machine, &handover)));
-    // Code that goes on without having saved its stack is still on it, as libffi's calls are.
+    // Code that finds its way back without having saved its stack has not left it. So does libffi.
     if (handover.comes_back && !site.saves_old_stack && value.kind != VALUE_STACK &&
-        body->range->may_return)
+        is_reloaded_after(body, index))
         return false;
     if (was_switch) {
         node->role = ROLE_SWITCH;

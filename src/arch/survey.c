@@ -87,6 +87,7 @@ static void scan_range(struct survey *survey, struct survey_worker *worker,
         }
         if (instruction.target)
             note_target(survey, worker, &range->code, &instruction, is_clean);
+        range->has_call |= x86_is_call(&instruction);
         range->may_return |= instruction.flow == FLOW_RETURN;
         range->has_indirect_jump |= instruction.flow == FLOW_INDIRECT_JUMP;
         is_clean &= instruction.flow != FLOW_INVALID || instruction.operation == OP_PADDING;

@@ -27,7 +27,7 @@ struct survey_range {
     const struct survey_jump *jumps;
     const uint32_t *references; // Addresses that it takes, other than to load from them.
     uint32_t jump_count, reference_count;
-    bool has_indirect_jump;
+    bool has_call, has_indirect_jump;
     bool may_return; // For the range with the entry, this covers the other parts too.
 };
 

@@ -90,11 +90,26 @@ static uint32_t table_of(const struct machine *machine, const struct x86_instruc
     return base.kind == VALUE_ADDRESS ? (uint32_t)base.number : 0;
 }
 
-static struct value load_slot(const struct evaluator *evaluator, struct value address)
+static struct frame_slot *find_slot(const struct evaluator *evaluator, struct value address)
 {
     vec_each (slot, &evaluator->slots)
         if (value_equal(slot->address, address))
-            return slot->value;
+            return slot;
+    return NULL;
+}
+
+static uint64_t slot_bit(const struct evaluator *evaluator, const struct frame_slot *slot)
+{
+    size_t index = (size_t)(slot - evaluator->slots.items);
+    return index < 64 ? UINT64_C(1) << index : 0;
+}
+
+static struct value load_slot(const struct evaluator *evaluator, const struct machine *machine,
+                              struct value address)
+{
+    const struct frame_slot *slot = find_slot(evaluator, address);
+    if (slot)
+        return machine->reused_slots & slot_bit(evaluator, slot) ? opaque : slot->value;
     bool is_exact = address.kind == VALUE_STACK && !address.anchor;
     return is_exact || !evaluator->slots.count ? opaque : value_of(VALUE_UNSURE, 0);
 }
@@ -102,22 +117,20 @@ static struct value load_slot(const struct evaluator *evaluator, struct value ad
 static void store(struct evaluator *evaluator, struct machine *machine, struct value address,
                   struct value value)
 {
-    if (!value_is_stack(value))
-        return;
     if (!value_is_stack(address)) {
-        machine->saved_stack = true;
+        machine->saved_stack |= value_is_stack(value);
         return;
     }
-    if (!evaluator->tracks_slots)
-        return;
-    vec_each (slot, &evaluator->slots) {
-        if (value_equal(slot->address, address)) {
-            slot->value = value;
-            return;
-        }
-    }
-    if (evaluator->slots.count < MAX_SLOTS)
+    struct frame_slot *slot = find_slot(evaluator, address);
+    if (slot && value_is_stack(value)) {
+        slot->value = value;
+        machine->reused_slots &= ~slot_bit(evaluator, slot);
+    } else if (slot && value.kind != VALUE_UNSURE && address.kind == VALUE_STACK) {
+        machine->reused_slots |= slot_bit(evaluator, slot);
+    } else if (value_is_stack(value) && evaluator->tracks_slots &&
+               evaluator->slots.count < MAX_SLOTS) {
         vec_push(&evaluator->slots, (struct frame_slot){address, value});
+    }
 }
 
 struct value evaluate_source(const struct evaluator *evaluator, const struct machine *machine,
@@ -130,7 +143,7 @@ struct value evaluate_source(const struct evaluator *evaluator, const struct mac
                          : value_of(VALUE_NUMBER, (uint32_t)x->immediate);
     struct value address = address_value(evaluator, machine, x);
     if (value_is_stack(address))
-        return load_slot(evaluator, address);
+        return load_slot(evaluator, machine, address);
     uint32_t table = table_of(machine, x);
     if (table)
         return value_of(VALUE_TABLE_POINTER, table);
@@ -215,7 +228,7 @@ static void pop_into(struct evaluator *evaluator, struct machine *machine, uint3
                      uint8_t reg)
 {
     struct value *sp = &machine->registers[X86_RSP];
-    struct value value = load_slot(evaluator, *sp);
+    struct value value = load_slot(evaluator, machine, *sp);
     if (reg != X86_RSP)
         *sp = offset_by(*sp, evaluator->body->convention->word_size);
     set_register(evaluator, machine, node, reg, value);
@@ -272,7 +285,7 @@ void evaluate(struct evaluator *evaluator, struct machine *machine, uint32_t nod
         forget(machine, x->writes, node);
         break;
     case OP_STORE:
-        if (value_is_stack(machine->registers[x->source]))
+        if (evaluator->slots.count || value_is_stack(machine->registers[x->source]))
             store(evaluator, machine, address_value(evaluator, machine, x),
                   machine->registers[x->source]);
         break;
@@ -319,9 +332,11 @@ static struct value merged(struct value a, struct value b, uint32_t node, unsign
 
 bool machine_merge(struct machine *into, const struct machine *from, uint32_t node)
 {
-    bool changed = into->defined & ~from->defined || (from->saved_stack && !into->saved_stack) ||
+    bool changed = into->defined & ~from->defined || into->reused_slots & ~from->reused_slots ||
+                   (from->saved_stack && !into->saved_stack) ||
                    (from->had_frame && !into->had_frame);
     into->defined &= from->defined;
+    into->reused_slots &= from->reused_slots;
     into->fresh |= from->fresh;
     into->saved_stack |= from->saved_stack;
     into->had_frame |= from->had_frame;

@@ -30,9 +30,10 @@ struct value {
 
 struct machine {
     struct value registers[X86_REGISTER_COUNT];
-    uint32_t defined; // On every path from the entry.
-    uint32_t fresh;   // Set since the last call.
-    bool saved_stack; // A stack address has gone to memory outside the frame since then.
+    uint64_t reused_slots; // Of the first slots, those that every path has overwritten.
+    uint32_t defined;      // On every path from the entry.
+    uint32_t fresh;        // Set since the last call.
+    bool saved_stack;      // A stack address has gone to memory outside the frame since then.
     bool had_frame, is_guessed, is_doubtful;
 };
 
