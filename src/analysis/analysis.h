@@ -9,8 +9,8 @@ struct analysis;
 
 // `symbols_folder` may be NULL. It is searched for names that the recording lacks, and for lines.
 struct analysis *analysis_open(const char *path, const char *symbols_folder, struct error *err);
-// Takes over the profile.
-struct analysis *analysis_new(struct profile *profile, const char *symbols_folder);
+// Takes over the profile. Looks for symbols only in this machine's usual places, and on no server.
+struct analysis *analysis_new(struct profile *profile);
 void analysis_close(struct analysis *analysis);
 
 const struct profile *analysis_profile(const struct analysis *analysis);
@@ -38,6 +38,7 @@ uint32_t analysis_function_of(const struct analysis *analysis, uint32_t profile_
 const char *analysis_function_name(struct analysis *analysis, uint32_t function);
 const char *analysis_function_short_name(struct analysis *analysis, uint32_t function);
 const char *analysis_function_module_name(const struct analysis *analysis, uint32_t function);
+bool analysis_function_is_unnamed(struct analysis *analysis, uint32_t function);
 
 struct source_place {
     const char *file; // "" when it is not known.
@@ -47,6 +48,9 @@ struct source_place {
 // Reads debug information, which can be slow the first time for each module.
 struct source_place analysis_function_source(struct analysis *analysis, uint32_t function);
 
+// Optional: reads the lines of many functions at once, on all cores.
+void analysis_prepare_sources(struct analysis *analysis, const uint32_t *functions, size_t count);
+
 struct stack {
     uint32_t *items; // Functions, outermost first.
     size_t count, capacity;
@@ -55,8 +59,9 @@ struct stack {
 // Replaces the stack's contents with the frames of one of the profile's paths.
 void analysis_stack(const struct analysis *analysis, uint32_t path, struct stack *stack);
 
-// The path's innermost function outside system modules, or failing that its innermost.
-uint32_t analysis_own_function(const struct analysis *analysis, uint32_t path);
+// The path's innermost function that is the program's own: outside system modules and the standard
+// libraries that are linked in. Failing that, its innermost.
+uint32_t analysis_own_function(struct analysis *analysis, uint32_t path);
 
 // The given name, else the data symbol, else the address or kind with the function that waits on
 // `waiter_path`, which may be 0.

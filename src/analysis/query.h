@@ -22,6 +22,7 @@ struct query_extent {
 
 const struct query_extent *query_extent(const struct query *query);
 bool query_has_thread(const struct query *query, uint32_t thread);
+bool query_has_path(const struct query *query, uint32_t path);
 
 struct notes {
     const char **items;
@@ -55,6 +56,7 @@ struct call_node {
     bool lower_bound; // More calls may have been made on this path.
     bool folded;      // Recursive calls from further down are counted here.
     struct cost cost;
+    uint64_t folded_calls; // Those among its calls that its parent did not make.
 };
 
 // Calls that are counted in `target`, although `caller` made them.
@@ -75,6 +77,9 @@ struct call_tree {
 // Threads, processes, tasks and fibers are merged. Holds only nodes with calls or time in or below.
 const struct call_tree *query_call_tree(struct query *query);
 
+// The node that holds the costs of one of the profile's paths; 0 when there is none.
+uint32_t query_node_of_path(struct query *query, uint32_t path);
+
 struct function_cost {
     uint32_t function;
     uint32_t heaviest_node; // Where in the call tree it has the most total time.
@@ -93,6 +98,7 @@ const struct function_costs *query_functions(struct query *query);
 
 struct call_edge {
     uint32_t caller, callee; // Functions. The caller of a root is FUNCTION_OUTSIDE.
+    bool folded;             // Some calls were folded or unplaced, and their time is missing here.
     uint64_t calls;
     uint64_t total_ns, total_wait_ns; // The callee's, counted once when the edge recurs.
 };

@@ -26,6 +26,8 @@ struct tree_row {
 extern const struct view callers_view;
 struct caller_row {
     uint32_t function;
+    uint32_t subject; // The selected function that this one calls, or is called by.
+    bool folded;
     const char *relation; // "caller" or "callee".
     uint64_t calls, total_ns, total_wait_ns;
 };
@@ -36,6 +38,23 @@ struct thread_row {
     const char *name, *process;
     struct thread_cost cost;
 };
+
+// Where each thread stood when a signal ended the run.
+extern const struct view stacks_view;
+struct state_row {
+    uint32_t pid, tid;
+    const char *name;
+    uint32_t path;
+    const char *object, *kind; // NULL when it does not wait.
+    uint32_t holder_tid;
+    const char *holder; // NULL when not known.
+    uint64_t waited_ns;
+    bool deadlocked;
+};
+
+// The `stacks` view of other states than the recording's last, such as a live program's.
+void report_build_stacks(struct report *report, struct query *query,
+                         const struct profile_thread_state *states, size_t count);
 
 extern const struct view fibers_view;
 struct fiber_row {
@@ -59,7 +78,7 @@ struct snapshot_row {
 extern const struct view locks_view;
 struct lock_row {
     const char *name, *kind;
-    bool idle;
+    bool idle, parked;
     uint32_t object, pid;
     uint32_t waiter_path, waker_path; // Of its heaviest row in `waits`.
     uint64_t waits, wait_ns;

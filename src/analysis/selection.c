@@ -62,6 +62,7 @@ static const struct selection_option {
     {"frame", parse_frame, offsetof(struct selection, frame)},
     {"module", parse_pattern, offsetof(struct selection, modules)},
     {"function", parse_pattern, offsetof(struct selection, functions)},
+    {"thread-id", parse_number, offsetof(struct selection, thread_id)},
     {"function-id", parse_number, offsetof(struct selection, function_id)},
 };
 

@@ -19,13 +19,15 @@ struct selection {
     struct patterns fibers, tasks;
     struct patterns modules, functions; // The subtrees of these.
     uint32_t function_id;               // Likewise, for one function by its number.
+    uint32_t thread_id;                 // One of the profile's threads, by its number.
     const char *frame;
     uint32_t frame_rank; // 1 for the worst.
     struct arena texts;
 };
 
 // `name` is an option without its dashes: snapshot, from, until, process, thread, fiber, task,
-// frame, module, function or function-id. Patterns may be given many times. Copies `value`.
+// frame, module, function, function-id or thread-id. Patterns may be given many times. Copies
+// `value`.
 bool selection_set(struct selection *, const char *name, const char *value, struct error *err);
 bool selection_has_option(const char *name);
 void selection_free(struct selection *selection);

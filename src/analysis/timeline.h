@@ -16,7 +16,7 @@ void query_each_span(struct query *query, unsigned kinds, uint64_t min_ns, span_
                      void *context);
 
 // Visits each selected slice with those `contents`, leaving only the selected threads' activities
-// and the selected paths' costs and waits. A slice always has its concurrency_ns, which covers all
-// threads: with no contents this is a quick way to that.
+// and the selected paths' costs and waits. Even with no contents, which is quick, a slice has its
+// activities' sums, and its concurrency_ns, which covers all threads.
 typedef void slice_visitor(void *context, const struct profile_slice *slice);
 void query_each_slice(struct query *query, unsigned contents, slice_visitor *visit, void *context);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum column_type {
-    COLUMN_TEXT,     // const char *
+    COLUMN_TEXT,     // const char *; null when NULL.
     COLUMN_FLAG,     // bool
     COLUMN_NUMBER,   // uint32_t
     COLUMN_OPTIONAL, // uint32_t; null when 0.
@@ -59,17 +59,18 @@ struct report {
     const struct view *view;
     struct query *query;
     struct view_options options;
-    struct row_list rows; // Ranked; trees are in preorder.
-    size_t rows_left_out; // By the options; for bottom-up, a lower bound.
-    struct notes notes;   // The query's, then the view's own.
+    struct row_list rows;          // Ranked; trees are in preorder.
+    size_t rows_left_out;          // By the options; for bottom-up, a lower bound.
+    struct row_list thread_states; // Of struct state_row: where an interrupted run stood.
+    struct notes notes;            // The query's, then the view's own.
     struct arena arena;
 };
 
 struct view {
     const char *name;
-    const char *summary;
     struct row_type row_type;
     bool is_tree;
+    const char *why_empty; // The note when there are no rows, and the selection is not to blame.
     bool (*build)(struct report *report, struct error *err);
 };
 

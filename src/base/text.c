@@ -30,15 +30,22 @@ static bool is_wide_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
+size_t text_escape_length(uint32_t character)
+{
+    if (character < ' ' || character == 0x7f || character >= TEXT_BAD_BYTE)
+        return strlen("\\xNN");
+    return is_wide_control(character) ? strlen("\\uNNNN") : 0;
+}
+
 void text_append_printable(struct buffer *out, const char *text)
 {
     while (*text) {
         const char *start = text;
         uint32_t character = text_next(&text);
-        if (character < ' ' || character == 0x7f || character >= TEXT_BAD_BYTE)
-            buffer_printf(out, "\\x%02x", (unsigned)(character & 0xff));
-        else if (is_wide_control(character))
+        if (is_wide_control(character))
             buffer_printf(out, "\\u%04x", (unsigned)character);
+        else if (text_escape_length(character))
+            buffer_printf(out, "\\x%02x", (unsigned)(character & 0xff));
         else
             buffer_bytes(out, start, (size_t)(text - start));
     }

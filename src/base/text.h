@@ -12,6 +12,9 @@ uint32_t text_next(const char **text);
 // For a terminal: control characters, direction overrides and bad bytes become \xNN or \uNNNN.
 void text_append_printable(struct buffer *out, const char *text);
 
+// The length of the escape that this gives a character; 0 when it needs none.
+size_t text_escape_length(uint32_t character);
+
 // A JSON string with its quotes, which is also safe inside a <script>. Bad bytes become U+FFFD.
 void text_append_json(struct buffer *out, const char *text);
 

@@ -47,9 +47,9 @@ void profile_close(struct profile *profile);
 
 // Which of an activity's lists to read; the others stay empty and cost nothing.
 enum profile_contents {
-    PROFILE_COSTS = 1 << 0,
+    PROFILE_COSTS = 1 << 0,       // Hidden costs too.
     PROFILE_EXTREMES = 1 << 1,    // With the costs: their min_ns and max_ns.
-    PROFILE_EVENTS = 1 << 2,      // Hidden costs, waits, fibers and labels.
+    PROFILE_EVENTS = 1 << 2,      // Waits, fibers and labels.
     PROFILE_SPANS = 1 << 3,       // But for the brief calls.
     PROFILE_BRIEF_CALLS = 1 << 4, // Call spans under PROFILE_BRIEF_NS, after the other spans.
     PROFILE_EVERYTHING = (1 << 5) - 1,

@@ -15,17 +15,12 @@ struct profile_slice_reader {
 
 // The contents that need each column. Activities are always read.
 static const unsigned column_users[FORMAT_COLUMNS] = {
-    [COLUMN_COST_PATHS] = PROFILE_COSTS,
-    [COLUMN_COST_FLAGS] = PROFILE_COSTS,
-    [COLUMN_COST_CALLS] = PROFILE_COSTS,
-    [COLUMN_COST_TIMES] = PROFILE_COSTS,
-    [COLUMN_COST_EXTREMES] = PROFILE_EXTREMES,
-    [COLUMN_EVENTS] = PROFILE_EVENTS,
-    [COLUMN_SPANS] = PROFILE_SPANS,
-    [COLUMN_BRIEF_PATHS] = PROFILE_BRIEF_CALLS,
-    [COLUMN_BRIEF_DEPTHS] = PROFILE_BRIEF_CALLS,
-    [COLUMN_BRIEF_ENDS] = PROFILE_BRIEF_CALLS,
-    [COLUMN_BRIEF_LENGTHS] = PROFILE_BRIEF_CALLS,
+    [COLUMN_COST_PATHS] = PROFILE_COSTS,        [COLUMN_COST_FLAGS] = PROFILE_COSTS,
+    [COLUMN_COST_CALLS] = PROFILE_COSTS,        [COLUMN_COST_TIMES] = PROFILE_COSTS,
+    [COLUMN_COST_EXTREMES] = PROFILE_EXTREMES,  [COLUMN_HIDDEN_COSTS] = PROFILE_COSTS,
+    [COLUMN_EVENTS] = PROFILE_EVENTS,           [COLUMN_SPANS] = PROFILE_SPANS,
+    [COLUMN_BRIEF_PATHS] = PROFILE_BRIEF_CALLS, [COLUMN_BRIEF_DEPTHS] = PROFILE_BRIEF_CALLS,
+    [COLUMN_BRIEF_ENDS] = PROFILE_BRIEF_CALLS,  [COLUMN_BRIEF_LENGTHS] = PROFILE_BRIEF_CALLS,
 };
 
 // Sets the count. The caller fills in every item.
@@ -151,17 +146,23 @@ static void take_label(struct profile_slice_reader *reader, struct cursor *in,
     }
 }
 
-static void read_events(struct profile_slice_reader *reader, struct profile_activity *activity)
+static void read_hidden_costs(struct profile_slice_reader *reader,
+                              struct profile_activity *activity)
 {
-    const struct profile *profile = reader->profile;
-    struct cursor *in = &reader->in[COLUMN_EVENTS];
+    struct cursor *in = &reader->in[COLUMN_HIDDEN_COSTS];
     vec_resize(&activity->hidden, take_length(in, 3));
     vec_each (hidden, &activity->hidden) {
-        hidden->function = take_below(in, profile->functions.count);
+        hidden->function = take_below(in, reader->profile->functions.count);
         uint64_t run_ns = take_number(in);
         hidden->wait_ns = take_number(in);
         hidden->total_ns = run_ns + hidden->wait_ns;
     }
+}
+
+static void read_events(struct profile_slice_reader *reader, struct profile_activity *activity)
+{
+    const struct profile *profile = reader->profile;
+    struct cursor *in = &reader->in[COLUMN_EVENTS];
     vec_resize(&activity->waits, take_length(in, 9));
     vec_each (wait, &activity->waits)
         take_wait(profile, in, wait);
@@ -238,8 +239,10 @@ static void read_activity(struct profile_slice_reader *reader, struct profile_ac
     uint64_t brief_calls = take_number(in);
 
     activity->spans.count = 0;
-    if (reader->contents & PROFILE_COSTS)
+    if (reader->contents & PROFILE_COSTS) {
         read_costs(reader, activity, costs);
+        read_hidden_costs(reader, activity);
+    }
     if (reader->contents & PROFILE_EVENTS)
         read_events(reader, activity);
     if (reader->contents & PROFILE_SPANS)

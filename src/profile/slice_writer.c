@@ -45,13 +45,17 @@ static void put_label(struct buffer *out, const struct profile_label_cost *label
         put_numbers(out, duration->duration_ns, duration->count);
 }
 
-static void put_events(struct buffer *out, const struct profile_activity *activity)
+static void put_hidden_costs(struct buffer *out, const struct profile_activity *activity)
 {
     buffer_uleb(out, activity->hidden.count);
     vec_each (hidden, &activity->hidden) {
         uint64_t wait_ns = min_u64(hidden->wait_ns, hidden->total_ns);
         put_numbers(out, hidden->function, hidden->total_ns - wait_ns, wait_ns);
     }
+}
+
+static void put_events(struct buffer *out, const struct profile_activity *activity)
+{
     buffer_uleb(out, activity->waits.count);
     vec_each (wait, &activity->waits)
         put_numbers(out, wait->object, wait->waiter_path, wait->waker_path, wait->waker_thread,
@@ -134,6 +138,7 @@ void slice_encode(struct buffer columns[FORMAT_COLUMNS], struct buffer *record,
     vec_each (activity, &slice->activities) {
         put_numbers(out, activity->thread, activity->cpu_ns);
         put_costs(columns, activity);
+        put_hidden_costs(&columns[COLUMN_HIDDEN_COSTS], activity);
         put_events(&columns[COLUMN_EVENTS], activity);
         earliest_ns = min_u64(earliest_ns, put_spans(columns, activity, slice->start_ns));
     }
