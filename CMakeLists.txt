@@ -51,4 +51,7 @@ foreach(source ${unit_sources})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_executable(synthetic_recording tests/support/synthetic_recording.c)
+target_link_libraries(synthetic_recording PRIVATE weft_profile)
+
 include(cmake/install.cmake)

@@ -4,7 +4,10 @@
 #include <locale.h>
 #include <stdio.h>
 
+extern const struct command report_command;
+
 static const struct command *const commands[] = {
+    &report_command,
     NULL,
 };
 
