@@ -15,14 +15,16 @@ static bool is_extended(uint8_t reg)
     return reg >= X86_R8 && reg <= X86_R15;
 }
 
-static void write_opcode(struct code_buffer *out, uint8_t opcode, uint8_t reg,
+static void write_opcode(struct code_buffer *out, unsigned opcode, uint8_t reg,
                          const struct x86_operand *operand)
 {
     if (operand->segment_prefix)
         write_byte(out, operand->segment_prefix);
-    write_byte(out, REX | REX_W | (is_extended(reg) ? REX_R : 0) |
-                        (is_extended(operand->index) ? REX_X : 0) |
-                        (is_extended(operand->base) ? REX_B : 0));
+    unsigned rex = (opcode & X86_32_BIT ? 0 : REX_W) | (is_extended(reg) ? REX_R : 0) |
+                   (is_extended(operand->index) ? REX_X : 0) |
+                   (is_extended(operand->base) ? REX_B : 0);
+    if (rex)
+        write_byte(out, REX | rex);
     write_byte(out, opcode);
 }
 
@@ -40,7 +42,8 @@ static void write_address(struct code_buffer *out, uint8_t reg, const struct x86
     bool has_index = operand->index != X86_NO_REGISTER && operand->scale;
     unsigned base = has_base ? operand->base & 7U : RM_NO_BASE;
     bool is_short = has_base && displacement == (int8_t)displacement;
-    unsigned mod = !has_base ? MOD_PLAIN : is_short ? MOD_DISP8 : MOD_DISP32;
+    bool is_bare = has_base && !displacement && base != RM_NO_BASE;
+    unsigned mod = !has_base || is_bare ? MOD_PLAIN : is_short ? MOD_DISP8 : MOD_DISP32;
     if (has_index || !has_base || base == RM_SIB) {
         unsigned scale = has_index ? (unsigned)__builtin_ctz(operand->scale) : 0;
         write_byte(out, mod | reg_field | RM_SIB);
@@ -48,7 +51,7 @@ static void write_address(struct code_buffer *out, uint8_t reg, const struct x86
     } else {
         write_byte(out, mod | reg_field | base);
     }
-    buffer_uint(&out->bytes, (uint64_t)displacement, is_short ? 1 : 4);
+    buffer_uint(&out->bytes, (uint64_t)displacement, is_bare ? 0 : is_short ? 1 : 4);
 }
 
 static bool is_plain_register(const struct x86_operand *operand, int32_t rsp_shift)
@@ -58,8 +61,8 @@ static bool is_plain_register(const struct x86_operand *operand, int32_t rsp_shi
            (operand->base != X86_RSP || !rsp_shift);
 }
 
-static void write_instruction(struct code_buffer *out, uint8_t opcode, uint8_t reg,
-                              const struct x86_operand *operand, int32_t rsp_shift)
+void x86_write_instruction(struct code_buffer *out, unsigned opcode, uint8_t reg,
+                           const struct x86_operand *operand, int32_t rsp_shift)
 {
     write_opcode(out, opcode, reg, operand);
     if (is_plain_register(operand, rsp_shift))
@@ -72,13 +75,13 @@ void x86_write_load(struct code_buffer *out, uint8_t reg, const struct x86_opera
                     int32_t rsp_shift)
 {
     bool is_move = operand->is_memory || is_plain_register(operand, rsp_shift);
-    write_instruction(out, is_move ? OPCODE_MOV : OPCODE_LEA, reg, operand, rsp_shift);
+    x86_write_instruction(out, is_move ? OPCODE_MOV : OPCODE_LEA, reg, operand, rsp_shift);
 }
 
 void x86_write_indirect_jump(struct code_buffer *out, const struct x86_operand *operand,
                              int32_t rsp_shift)
 {
-    write_instruction(out, OPCODE_GROUP5, GROUP5_JMP, operand, rsp_shift);
+    x86_write_instruction(out, OPCODE_GROUP5, GROUP5_JMP, operand, rsp_shift);
 }
 
 void x86_write_jump(struct code_buffer *out, uint8_t condition, uint64_t target)

@@ -1,4 +1,4 @@
-// Encodes the few instructions that trampolines are made of. None of them changes the flags.
+// Encodes the few instructions that trampolines are made of.
 #pragma once
 
 #include "arch/hook.h"
@@ -14,8 +14,15 @@ static inline uint64_t code_buffer_here(const struct code_buffer *out)
     return out->address + out->bytes.count;
 }
 
-// Loads the operand's value into `reg`. The stack pointer is now `rsp_shift` bytes lower than the
-// operand assumes.
+enum { X86_32_BIT = 0x100 }; // Added to an opcode, which otherwise works on 64 bits.
+
+// An instruction with a one-byte opcode, and a register (or an extension of the opcode) and an
+// operand in its ModRM byte. The caller appends any immediate value.
+void x86_write_instruction(struct code_buffer *out, unsigned opcode, uint8_t reg,
+                           const struct x86_operand *operand, int32_t rsp_shift);
+
+// Loads the operand's value into `reg`, and keeps the flags. The stack pointer is now `rsp_shift`
+// bytes lower than the operand assumes.
 void x86_write_load(struct code_buffer *out, uint8_t reg, const struct x86_operand *operand,
                     int32_t rsp_shift);
 

@@ -46,6 +46,23 @@ uint32_t *table_slot(struct table *table, uint64_t key)
     return &entry->value;
 }
 
+void table_remove(struct table *table, uint64_t key)
+{
+    struct table_entry *entry = table->count ? probe(table, key) : NULL;
+    if (!entry || !entry->value)
+        return;
+    entry->value = 0;
+    table->count--;
+    // The entries after it may have been pushed past it, so each is put in again.
+    for (size_t i = (size_t)(entry - table->entries) + 1;; i++) {
+        struct table_entry *next = &table->entries[i & (table->capacity - 1)], moved = *next;
+        if (!moved.value)
+            return;
+        next->value = 0;
+        *probe(table, moved.key) = moved;
+    }
+}
+
 void table_clear(struct table *table)
 {
     if (table->count)

@@ -15,6 +15,7 @@ uint32_t table_get(const struct table *table, uint64_t key);
 // The key's value, which is zero for a new key: the caller must then set it, before the next call.
 uint32_t *table_slot(struct table *table, uint64_t key);
 
+void table_remove(struct table *table, uint64_t key);
 void table_clear(struct table *table);
 void table_free(struct table *table);
 

@@ -5,5 +5,6 @@ target_link_libraries(weft PRIVATE
     weft_analysis
     weft_base
     weft_os
+    weft_record
     weft_symbols
 )

@@ -4,9 +4,13 @@
 #include <locale.h>
 #include <stdio.h>
 
+extern const struct command record_command;
+extern const struct command ctl_command;
 extern const struct command report_command;
 
 static const struct command *const commands[] = {
+    &record_command,
+    &ctl_command,
     &report_command,
     NULL,
 };

@@ -135,9 +135,9 @@ struct live_open_call {
 struct live_position {
     uint64_t stamp;
     uint64_t fiber_since;
-    uint32_t path, region;
+    uint32_t path, unused;
     uint32_t fiber, fiber_entry;
-    uint32_t open_call_count, unused;
+    uint32_t open_call_count, is_waiting;
 };
 
 struct live_bank {

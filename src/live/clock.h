@@ -31,6 +31,7 @@ struct live_cut {
     // For a frame's boundary: its label, and the length of the frame that ends here, if one does.
     uint32_t label;
     uint64_t frame_length;
+    uint32_t follows_uncut_frames, unused;
 };
 
 // Starts the shared memory, and its first page is mapped again in reach of each module's hooks.

@@ -11,8 +11,10 @@ enum live_hook_event {
     LIVE_HOOK_LEAF_ENTRY,
     LIVE_HOOK_EXIT,
     LIVE_HOOK_LEAF_EXIT,
-    LIVE_HOOK_ROLE,   // Carries an enum live_role, and comes before the entry.
-    LIVE_HOOK_TAIL,   // The operand is the target.
+    LIVE_HOOK_ROLE, // Carries an enum live_role, and comes before the entry.
+    LIVE_HOOK_TAIL, // The operand is the target.
+    // Likewise. It carries the function's size, and above the word are 32 bits of its address.
+    LIVE_HOOK_MAYBE_TAIL,
     LIVE_HOOK_SWITCH, // The operand is the new stack pointer. Carries its 16-bit adjustment.
     LIVE_HOOK_SAVING_SWITCH,
     LIVE_HOOK_BEFORE_SYSCALL,

@@ -54,6 +54,7 @@ struct live_boot {
     uint64_t program_entry;
     uint32_t parent_pid, unused;
     char shared_memory_path[48];
+    char process_name[32];
 };
 
 // Starts the runtime's code. All are offsets from there.

@@ -18,7 +18,7 @@ enum live_loss {
 
 struct live_label {
     uint32_t next; // In the bucket.
-    uint32_t frames_marked;
+    uint16_t frames_marked, has_uncut_frames;
     uint64_t frame_start; // 0 while no frame of this name is open.
     uint64_t mean_frame;
     char text[LIVE_LABEL_BYTES];
@@ -34,7 +34,7 @@ struct live_shared {
     struct live_clock clock;
 
     // The recorder holds this as a robust lock, so the kernel marks it if the recorder is killed.
-    _Alignas(64) uint32_t recorder_lock[16];
+    _Alignas(64) uint32_t recorder_lock;
     uint32_t records_every_call;
 
     // Counters to wait on.
@@ -65,10 +65,10 @@ struct live_thread {
     uint32_t tid, pid, parent_pid;
     uint32_t first_epoch;
     uint32_t image;
-    uint64_t start_stamp;
-    uint64_t end_cpu_ns;
+    uint64_t start_stamp, end_stamp;
+    uint64_t start_cpu_ns, end_cpu_ns;
     uint64_t hook_state_address, boot_address; // In its process.
-    char end_name[16];
+    char process_name[32], end_name[16];
     struct live_request request;
     uint32_t tally_buckets[LIVE_TALLY_BUCKETS];
     struct live_bank banks[2];
@@ -82,4 +82,15 @@ struct live_thread {
 static inline uint64_t live_thread_offset(uint32_t index)
 {
     return LIVE_MAPPED_BYTES(struct live_shared) + index * LIVE_MAPPED_BYTES(struct live_thread);
+}
+
+// The first set bit from `index` on, in one of the threads' bitmaps; else LIVE_MAX_THREADS.
+static inline uint32_t live_next_bit(const uint64_t *bits, uint32_t index)
+{
+    for (; index < LIVE_MAX_THREADS; index = (index | 63) + 1) {
+        uint64_t rest = live_load(&bits[index / 64]) >> index % 64;
+        if (rest)
+            return index + (uint32_t)__builtin_ctzll(rest);
+    }
+    return LIVE_MAX_THREADS;
 }

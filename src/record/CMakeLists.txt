@@ -1,1 +1,1 @@
-weft_layer(record USES base arch binary os symbols)
+weft_layer(record USES base arch binary control os profile runtime_image symbols)

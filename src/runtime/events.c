@@ -23,8 +23,9 @@ static uint32_t frameless_leaf(const struct thread *thread, uint32_t function, u
 }
 
 static void handle(struct thread *thread, struct registers *registers, enum live_hook_event event,
-                   uint32_t number, uint64_t sp, uint64_t operand)
+                   uint64_t word, uint64_t sp, uint64_t operand)
 {
+    uint32_t number = word % LIVE_MAX_FUNCTIONS;
     switch (event) {
     case LIVE_HOOK_ENTRY:
     case LIVE_HOOK_LEAF_ENTRY:
@@ -39,6 +40,10 @@ static void handle(struct thread *thread, struct registers *registers, enum live
         break;
     case LIVE_HOOK_TAIL:
         calls_jump_to(thread, operand, sp);
+        break;
+    case LIVE_HOOK_MAYBE_TAIL:
+        if ((uint32_t)(operand - (word >> 32)) - 1 >= number - 1)
+            calls_jump_to(thread, operand, sp);
         break;
     case LIVE_HOOK_SWITCH:
     case LIVE_HOOK_SAVING_SWITCH:
@@ -57,19 +62,19 @@ static void handle(struct thread *thread, struct registers *registers, enum live
     }
 }
 
-void runtime_event(struct registers *registers, uint32_t word, uint64_t sp, uint64_t operand)
+void runtime_event(struct registers *registers, uint64_t word, uint64_t sp, uint64_t operand)
 {
     struct thread *thread = thread_self();
     if (unlikely(!thread->live))
         return;
-    enum live_hook_event event = word / LIVE_MAX_FUNCTIONS;
+    enum live_hook_event event = (uint32_t)word / LIVE_MAX_FUNCTIONS;
     uint32_t number = word % LIVE_MAX_FUNCTIONS;
     thread_enter_runtime(thread);
     if (unlikely(live_clock_read(&process.shared->clock).whole != thread->clock.whole))
         timing_handle_clock(thread,
                             event == LIVE_HOOK_LEAF_EXIT ? frameless_leaf(thread, number, sp) : 0);
     bank_make_room(thread);
-    handle(thread, registers, event, number, sp, operand);
+    handle(thread, registers, event, word, sp, operand);
     // A thread that has ended may already have a successor in its struct.
     if (likely(event != LIVE_HOOK_BEFORE_SYSCALL) || thread == thread_self())
         thread_leave_runtime(thread);

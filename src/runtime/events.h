@@ -4,4 +4,4 @@
 #include "runtime/state.h"
 
 // `sp` is the program's stack pointer at the hook.
-void runtime_event(struct registers *registers, uint32_t event, uint64_t sp, uint64_t operand);
+void runtime_event(struct registers *registers, uint64_t word, uint64_t sp, uint64_t operand);

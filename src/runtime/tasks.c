@@ -114,11 +114,13 @@ void frame_mark(struct thread *thread, uint32_t label, bool begins_next)
         event->start = start;
         event->run = time_between(idle, duration);
     }
-    if (deserves_cut(frames, duration) && process.shared->clock.is_capturing)
-        recorder_cut(
-            thread,
-            (struct live_cut){.reason = LIVE_CUT_FRAME, .label = label, .frame_length = duration},
-            true);
+    struct live_cut cut = {.reason = LIVE_CUT_FRAME,
+                           .label = label,
+                           .frame_length = duration,
+                           .follows_uncut_frames = frames->has_uncut_frames};
+    frames->has_uncut_frames = !deserves_cut(frames, duration);
+    if (!frames->has_uncut_frames && process.shared->clock.is_capturing)
+        recorder_cut(thread, cut, true);
     frames->frame_start = begins_next ? thread->stamp | 1 : 0;
     thread->last_frame_start = frames->frame_start;
     thread->idle_at_frame = thread->idle;

@@ -74,8 +74,10 @@ static void announce(struct thread *thread, struct thread_identity identity)
     live->parent_pid = identity.parent_pid;
     live->image = process.image;
     live->start_stamp = thread->stamp;
+    live->start_cpu_ns = identity.cpu_ns;
     live->end_cpu_ns = 0;
     live->end_name[0] = 0;
+    memcpy(live->process_name, boot.process_name, sizeof live->process_name);
     live->hook_state_address = (uint64_t)&thread->hooks;
     live->boot_address = (uint64_t)&boot;
     live->first_epoch = thread->clock.epoch;
@@ -134,6 +136,7 @@ void thread_end(struct thread *thread)
     directory_remove(thread->stack);
     stack_free(thread->stack);
     thread->stack = NULL;
+    thread->live->end_stamp = thread->stamp;
     stop_recording();
     live_store(&thread->live->state, LIVE_THREAD_ENDED);
 }

@@ -5,6 +5,7 @@
 
 struct thread_identity {
     uint32_t tid, pid, parent_pid, process_serial;
+    uint64_t cpu_ns; // Used before an exec.
 };
 
 // Gives the calling thread its state, with `stack` as its own. If the stack is NULL or there is

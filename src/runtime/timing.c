@@ -166,9 +166,9 @@ void timing_publish(struct thread *thread)
         .stamp = thread->stamp,
         .fiber_since = stack->changed_at,
         .path = frame_path(top),
-        .region = thread->region,
         .fiber = stack->fiber,
         .fiber_entry = stack->entry_function,
         .open_call_count = depth,
+        .is_waiting = thread->charge_mode == CHARGE_WAIT,
     };
 }

@@ -4,6 +4,9 @@
 #include "runtime/linux/kernel.h"
 #include "runtime/state.h"
 
+// system.c
+uint64_t thread_cpu_ns(void);
+
 // process.c
 void runtime_start(uint64_t sp);
 void process_adopt_child(uint64_t sp);

@@ -52,7 +52,7 @@ static uint32_t new_process_serial(void)
     return live_add(&process.shared->last_process_serial, 1) + 1;
 }
 
-static struct thread *begin_process(uint32_t parent_pid, struct stack *stack)
+static struct thread *begin_process(uint32_t parent_pid, uint64_t cpu_ns, struct stack *stack)
 {
     is_same_memory[0] = true;
     process.pid = (uint32_t)kernel_call(__NR_getpid);
@@ -60,7 +60,8 @@ static struct thread *begin_process(uint32_t parent_pid, struct stack *stack)
     process.thread_count = 1;
     process.gate_holders = 0;
     return thread_begin(
-        (struct thread_identity){process.pid, process.pid, parent_pid, process.serial}, stack);
+        (struct thread_identity){process.pid, process.pid, parent_pid, process.serial, cpu_ns},
+        stack);
 }
 
 void runtime_start(uint64_t sp)
@@ -72,7 +73,8 @@ void runtime_start(uint64_t sp)
     process.tick_cycles = process.shared->clock.tick_cycles | 1;
     process.records_every_call = process.shared->records_every_call;
     kernel_call(__NR_madvise, is_same_memory, sizeof is_same_memory, MADV_WIPEONFORK);
-    struct thread *thread = begin_process(boot.parent_pid, stack_new(LIVE_PATH_THREAD, sp));
+    struct thread *thread =
+        begin_process(boot.parent_pid, thread_cpu_ns(), stack_new(LIVE_PATH_THREAD, sp));
     if (!thread->live)
         return;
     thread_enter_runtime(thread);
@@ -112,7 +114,7 @@ static void adopt_forked(struct thread *parent, uint64_t sp)
     struct stack *stack = parent->stack;
     stack->depth = top_depth(parent);
     stack->syscall = (struct syscall_state){0};
-    begin_process(parent->pid, sp == parent->clone_sp ? stack : stack_new(LIVE_PATH_THREAD, sp));
+    begin_process(parent->pid, 0, sp == parent->clone_sp ? stack : stack_new(LIVE_PATH_THREAD, sp));
 }
 
 static void adopt_in_same_memory(struct thread *parent, uint32_t tid, uint64_t sp)
@@ -120,10 +122,10 @@ static void adopt_in_same_memory(struct thread *parent, uint32_t tid, uint64_t s
     uint32_t pid = (uint32_t)kernel_call(__NR_getpid);
     if (pid == parent->pid) {
         live_add(&process.thread_count, 1);
-        thread_begin((struct thread_identity){tid, pid, 0, parent->process_serial},
+        thread_begin((struct thread_identity){tid, pid, 0, parent->process_serial, 0},
                      stack_new(LIVE_PATH_THREAD, sp));
     } else {
-        thread_begin((struct thread_identity){tid, pid, parent->pid, new_process_serial()},
+        thread_begin((struct thread_identity){tid, pid, parent->pid, new_process_serial(), 0},
                      stack_of_child(parent, sp));
     }
     live_add(&parent->clones_under_way, -1);

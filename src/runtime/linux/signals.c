@@ -150,7 +150,7 @@ static void finish_stub(struct thread *thread, struct ucontext *context)
 // Whether a trampoline has moved the stack pointer on its way to the runtime.
 static bool is_calling_stub(const struct live_area *area, uint64_t pc)
 {
-    enum { LONGEST_FAR_HOOK = 48 };
+    enum { LONGEST_FAR_HOOK = 56 };
     const uint64_t moves_sp = UINT64_C(0x24a48d48) | (uint64_t)-FAR_HOOK_BYTES << 32;
     const uint64_t far_thunk = area->start + LIVE_AREA_THUNKS + LIVE_THUNK_BYTES;
     if (pc < area->start + LIVE_AREA_TRAMPOLINES)

@@ -64,7 +64,7 @@ stub_\name:
     mov %rax, REGISTERS_BYTES - 8(%rsp)
     cmpq $0, %gs:THREAD_CLONES_UNDER_WAY
     jne 3f
-4:  mov STUB_FRAME_BYTES + 8(%rsp), %esi
+4:  mov STUB_FRAME_BYTES + 8(%rsp), %rsi
     mov STUB_FRAME_BYTES + 16(%rsp), %rcx
     lea STUB_FRAME_BYTES + 8 + FAR_HOOK_BYTES(%rsp), %rdx
     .else

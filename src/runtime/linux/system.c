@@ -80,16 +80,21 @@ void system_ring(uint32_t *word)
 
 bool system_recorder_is_alive(void)
 {
-    uint32_t owner = live_load(&process.shared->recorder_lock[0]);
+    uint32_t owner = live_load(&process.shared->recorder_lock);
     return (owner & FUTEX_TID_MASK) && !(owner & FUTEX_OWNER_DIED);
+}
+
+uint64_t thread_cpu_ns(void)
+{
+    struct timespec used = {0};
+    kernel_call(__NR_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
 void system_describe_ending(struct live_thread *live)
 {
-    struct timespec used = {0};
     if (process.is_sandboxed)
         return;
-    kernel_call(__NR_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
-    live->end_cpu_ns = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+    live->end_cpu_ns = thread_cpu_ns();
     kernel_call(__NR_prctl, PR_GET_NAME, live->end_name);
 }

@@ -1,0 +1,45 @@
+// The hooks' machine code. Each handles the common case inline, with its function's constants in
+// it, and calls the runtime for the rest.
+#pragma once
+
+#include "arch/hook.h"
+
+// Where the runtime keeps things.
+struct hook_runtime {
+    uint64_t clock_address, near_thunk, far_thunk;
+    uint32_t entry_signature;
+    int32_t far_hook_bytes;
+    // In the thread's state.
+    int32_t top, last_frame, slots, seen_clock, lock_kind, lock_arguments, tail_targets;
+    int32_t tail_target_count;
+    // In a frame, whose stack pointer comes first.
+    int32_t frame_bytes, frame_row;
+    // In a slot, whose function comes first.
+    int32_t slot_bytes, slot_callee_row, slot_calls;
+};
+
+enum hook_role_test {
+    HOOK_ROLE_NEVER,
+    HOOK_ROLE_ALWAYS,
+    HOOK_ROLE_IF_NOT_POSITIVE, // These test the int that the first argument points to.
+    HOOK_ROLE_IF_NEGATIVE,
+};
+
+// What is particular to one hook.
+struct hook_subject {
+    uint64_t event; // Passed to the runtime. Only far hooks pass the upper half.
+    // The rest is for entries.
+    bool is_counted; // Otherwise the function is hooked for its lock or role alone.
+    uint32_t function;
+    int32_t slot_offset;
+    uint32_t lock_kind; // Not 0: the thread remembers it, and the first two arguments.
+    enum hook_role_test role_test;
+    uint32_t role_event;
+};
+
+// As a hook_writer does.
+size_t x86_write_hook(struct code_buffer *out, const struct hook *hook,
+                      const struct hook_runtime *runtime, const struct hook_subject *subject);
+
+// A jump to any address, for hooks to call.
+void x86_write_thunk(struct buffer *out, uint64_t target);

@@ -1,0 +1,89 @@
+// What the recorder needs from the operating system.
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vec.h"
+#include "live/shared.h"
+
+struct session;
+
+// The memory that is shared with the program. Runtimes take the recorder for alive until the
+// thread that made it frees it, or dies.
+struct host_memory;
+struct host_memory *host_memory_new(struct error *err);
+void host_memory_free(struct host_memory *memory);
+struct live_shared *host_memory_shared(const struct host_memory *memory);
+struct live_thread *host_memory_thread(struct host_memory *memory, uint32_t index); // Or NULL.
+
+// Waits until a shared word is rung, unless it no longer holds the value.
+void host_wait(uint32_t *word, uint32_t value, uint64_t timeout_ns);
+void host_ring(uint32_t *word);
+
+// Asks for the calling thread to be woken on time, then sleeps until moments of os_monotonic_ns.
+void host_become_punctual(void);
+void host_sleep_until(uint64_t ns);
+
+// A process of the program, as one of its threads describes it. NULL when it has ended, may not be
+// inspected, or is not the one meant.
+struct host_process;
+struct host_process *host_process_open(const struct live_thread *thread, uint64_t identity);
+void host_process_close(struct host_process *process);
+bool host_process_read(struct host_process *process, uint64_t address, void *bytes, size_t size);
+bool host_process_write(struct host_process *process, uint64_t address, struct span bytes);
+
+// Whether it has exited or become another program. `process` may be NULL.
+bool host_process_is_gone(struct host_process *process, uint32_t pid);
+
+struct host_thread_facts {
+    char name[32];
+    uint64_t cpu_ns;
+    bool is_blocked;
+};
+
+bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *facts);
+
+// What the descriptor is open on; NULL when that is not known.
+char *host_describe_descriptor(struct arena *owner, uint32_t pid, uint64_t descriptor);
+
+// The id of the thread that holds a lock, or that is being joined; 0 when it cannot be known.
+uint32_t host_lock_holder(struct host_process *process, struct live_object object);
+
+// A file, as it is mapped for running.
+struct host_code {
+    const char *path, *open_path;
+    uint64_t address, file_offset;
+    bool is_executable;
+};
+
+struct host_code_list {
+    struct host_code *items;
+    size_t count, capacity;
+};
+
+// The code that a request announces.
+struct host_code_list host_find_code(struct arena *owner, uint32_t tid,
+                                     const struct live_request *);
+
+// Tells files apart, and a file from what it was before it was rebuilt. NULL when it is gone.
+char *host_file_identity(struct arena *owner, const char *path);
+
+bool host_is_system_file(const char *path);
+
+// Free address space in reach of all of the module; 0 when there is none.
+uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end, uint64_t size);
+
+bool host_hooks_before_syscall(int32_t number);
+bool host_hooks_after_syscall(int32_t number);
+
+// A library function that the runtime must know of, to make sense of waits.
+struct host_duty {
+    const char *symbol;
+    uint8_t lock_kind, role;
+};
+
+extern const struct host_duty host_duties[]; // Ends with a NULL symbol.
+
+// Runs the program, and serves its processes until they have all ended. Calls session_begin once
+// the program is sure to run. Sets the exit status, also on failure.
+bool host_run(struct session *session, int *exit_status, struct error *err);

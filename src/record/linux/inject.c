@@ -1,0 +1,115 @@
+// The only time that a process is traced: from its exec until the runtime is in it.
+#include "record/linux/linux.h"
+#include "record/patching/install.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct tracee {
+    pid_t pid;
+    int status;
+    struct user_regs_struct at_entry;
+};
+
+// Signals are let through on the way. The program has no handlers yet, so none runs any code.
+static bool run_to_syscall_stop(struct tracee *tracee)
+{
+    for (long signal = 0;;) {
+        ptrace(PTRACE_SYSCALL, tracee->pid, 0, signal);
+        if (TEMP_FAILURE_RETRY(waitpid(tracee->pid, &tracee->status, __WALL)) < 0 ||
+            !WIFSTOPPED(tracee->status))
+            return false;
+        if (WSTOPSIG(tracee->status) == (SIGTRAP | 0x80))
+            return true;
+        signal = tracee->status >> 16 ? 0 : WSTOPSIG(tracee->status);
+    }
+}
+
+// Needs a `syscall` instruction at the entry point. A failure is negative, and sets errno.
+static int64_t call(struct tracee *tracee, uint64_t number, uint64_t address, uint64_t size,
+                    uint64_t protection)
+{
+    struct user_regs_struct registers = tracee->at_entry;
+    registers.rax = number;
+    registers.rdi = address;
+    registers.rsi = size;
+    registers.rdx = protection;
+    registers.r10 = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    registers.r8 = UINT64_MAX;
+    registers.r9 = 0;
+    if (ptrace(PTRACE_SETREGS, tracee->pid, 0, &registers) != 0 || !run_to_syscall_stop(tracee) ||
+        !run_to_syscall_stop(tracee) || ptrace(PTRACE_GETREGS, tracee->pid, 0, &registers) != 0)
+        return -1;
+    errno = -(int)registers.rax;
+    return (int64_t)registers.rax;
+}
+
+static uint32_t parent_of(pid_t pid)
+{
+    char status[1024];
+    const char *line = strstr(proc_read(status, sizeof status, "/proc/%d/status", pid), "\nPPid:");
+    return line ? (uint32_t)strtoul(line + strlen("\nPPid:"), NULL, 10) : 0;
+}
+
+static bool write_runtime(const struct session *session, const struct tracee *tracee, int memory,
+                          int64_t start)
+{
+    struct live_boot boot = {session->identity, tracee->at_entry.rip,
+                             .parent_pid = parent_of(tracee->pid)};
+    memcpy(boot.shared_memory_path, host_memory_path(session->memory),
+           sizeof boot.shared_memory_path);
+    proc_read(boot.process_name, sizeof boot.process_name, "/proc/%d/comm", tracee->pid);
+    boot.process_name[strcspn(boot.process_name, "\n")] = 0;
+    struct span image = runtime_image();
+    return pwrite(memory, image.data, image.size, start) == (ssize_t)image.size &&
+           pwrite(memory, &boot, sizeof boot, start + runtime_header()->boot) == sizeof boot;
+}
+
+static bool place_runtime(const struct session *session, struct tracee *tracee, int memory)
+{
+    static const uint8_t syscall_instruction[] = {0x0f, 0x05};
+    const struct live_runtime_header *header = runtime_header();
+    uint8_t original[sizeof syscall_instruction];
+    off_t entry = (off_t)tracee->at_entry.rip;
+    if (pread(memory, original, sizeof original, entry) != sizeof original ||
+        pwrite(memory, syscall_instruction, sizeof original, entry) != sizeof original)
+        return false;
+    int64_t start = call(tracee, SYS_mmap, 0, header->end, PROT_READ | PROT_WRITE);
+    bool is_placed =
+        start > 0 &&
+        call(tracee, SYS_mprotect, (uint64_t)start, header->boot, PROT_READ | PROT_EXEC) == 0 &&
+        write_runtime(session, tracee, memory, start);
+    int cause = errno;
+    struct user_regs_struct registers = tracee->at_entry;
+    if (is_placed)
+        registers.rip = (uint64_t)start + header->start;
+    is_placed &= pwrite(memory, original, sizeof original, entry) == sizeof original;
+    ptrace(PTRACE_SETREGS, tracee->pid, 0, &registers);
+    errno = cause;
+    return is_placed;
+}
+
+bool inject_runtime(struct session *session, pid_t pid, int *status, struct error *err)
+{
+    struct tracee tracee = {.pid = pid, .status = *status};
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/mem", pid);
+    int memory = open(path, O_RDWR | O_CLOEXEC);
+    bool is_injected = memory >= 0 && run_to_syscall_stop(&tracee) &&
+                       ptrace(PTRACE_GETREGS, pid, 0, &tracee.at_entry) == 0 &&
+                       place_runtime(session, &tracee, memory);
+    if (!is_injected)
+        error_set(err,
+                  "this system does not let weft write code into the program (%s): it needs /proc, "
+                  "ptrace and executable anonymous memory, so allow those in the sandbox",
+                  strerror(errno));
+    if (memory >= 0)
+        close(memory);
+    *status = tracee.status;
+    return is_injected;
+}

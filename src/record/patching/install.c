@@ -1,0 +1,205 @@
+#include "record/patching/install.h"
+
+#include "arch/x86_hooks.h"
+#include "live/hooks.h"
+
+extern const uint8_t runtime_image_start[], runtime_image_end[];
+
+struct span runtime_image(void)
+{
+    return (struct span){runtime_image_start, (size_t)(runtime_image_end - runtime_image_start)};
+}
+
+const struct live_runtime_header *runtime_header(void)
+{
+    return (const struct live_runtime_header *)runtime_image().data;
+}
+
+struct hook_context {
+    const struct installation *installation;
+    struct hook_runtime runtime;
+};
+
+static struct hook_runtime describe_runtime(uint64_t area)
+{
+    return (struct hook_runtime){
+        .clock_address = area + offsetof(struct live_shared, clock.word.compared),
+        .near_thunk = area + LIVE_AREA_THUNKS,
+        .far_thunk = area + LIVE_AREA_THUNKS + LIVE_THUNK_BYTES,
+        .entry_signature = LIVE_ENTRY_SIGNATURE,
+        .far_hook_bytes = LIVE_FAR_HOOK_BYTES,
+        .top = offsetof(struct live_hook_state, top),
+        .last_frame = offsetof(struct live_hook_state, last_frame),
+        .slots = offsetof(struct live_hook_state, slots),
+        .seen_clock = offsetof(struct live_hook_state, seen_clock),
+        .lock_kind = offsetof(struct live_hook_state, lock_kind),
+        .lock_arguments = offsetof(struct live_hook_state, lock_arguments),
+        .tail_targets = offsetof(struct live_hook_state, tail_targets),
+        .tail_target_count = LIVE_TAIL_TARGETS,
+        .frame_bytes = sizeof(struct live_frame),
+        .frame_row = offsetof(struct live_frame, row),
+        .slot_bytes = sizeof(struct live_slot),
+        .slot_callee_row = offsetof(struct live_slot, callee_row),
+        .slot_calls = offsetof(struct live_slot, calls),
+    };
+}
+
+static uint32_t event_word(enum live_hook_event event, uint32_t number)
+{
+    return event * LIVE_MAX_FUNCTIONS + number % LIVE_MAX_FUNCTIONS;
+}
+
+static uint64_t maybe_tail_event(const struct installation *installation, uint32_t index)
+{
+    const struct planned_module *planned = installation->module->planned;
+    uint64_t start = planned_module_function(planned, index).address;
+    uint64_t end = index + 1 < planned->function_count
+                       ? planned_module_function(planned, index + 1).address
+                       : planned->end_address;
+    return (start + installation->load_bias) << 32 |
+           event_word(LIVE_HOOK_MAYBE_TAIL, (uint32_t)min_u64(end - start, LIVE_MAX_FUNCTIONS - 1));
+}
+
+static uint64_t event_of(const struct installation *installation, const struct hook *hook)
+{
+    uint32_t function = installation->module->first_function + hook->function;
+    bool is_leaf = hook->frame == HOOK_LEAF &&
+                   installation->module->facts[hook->function].verdict == VERDICT_CHOSEN;
+    switch (hook->kind) {
+    case HOOK_ENTRY:
+        return event_word(is_leaf ? LIVE_HOOK_LEAF_ENTRY : LIVE_HOOK_ENTRY, function);
+    case HOOK_RETURN:
+    case HOOK_LEAVE:
+        return event_word(is_leaf ? LIVE_HOOK_LEAF_EXIT : LIVE_HOOK_EXIT, function);
+    case HOOK_TAIL:
+        return event_word(LIVE_HOOK_TAIL, 0);
+    case HOOK_MAYBE_TAIL:
+        return maybe_tail_event(installation, hook->function);
+    case HOOK_SWITCH:
+        return event_word(hook->saves_old_stack ? LIVE_HOOK_SAVING_SWITCH : LIVE_HOOK_SWITCH,
+                          (uint16_t)hook->stack_adjustment);
+    case HOOK_BEFORE_SYSCALL:
+        return event_word(LIVE_HOOK_BEFORE_SYSCALL, 0);
+    case HOOK_AFTER_SYSCALL:
+        return event_word(LIVE_HOOK_AFTER_SYSCALL, 0);
+    default:
+        return event_word(LIVE_HOOK_MARK, 0);
+    }
+}
+
+static void describe_entry(const struct module *module, uint32_t index,
+                           struct hook_subject *subject)
+{
+    static const enum hook_role_test tests[] = {
+        [LIVE_ROLE_GATE] = HOOK_ROLE_ALWAYS,
+        [LIVE_ROLE_RENEW_OBJECT] = HOOK_ROLE_ALWAYS,
+        [LIVE_ROLE_SPIN_LOCK] = HOOK_ROLE_IF_NOT_POSITIVE, // It is held.
+        [LIVE_ROLE_SPIN_UNLOCK] = HOOK_ROLE_IF_NEGATIVE,   // Somebody has tried to take it.
+    };
+    const struct function_facts *facts = &module->facts[index];
+    subject->is_counted = facts->verdict == VERDICT_CHOSEN;
+    enum live_role role = facts->opens_gate && subject->is_counted ? LIVE_ROLE_GATE : facts->role;
+    if (role == LIVE_ROLE_SPIN_LOCK && !subject->is_counted)
+        role = LIVE_ROLE_NONE; // The wait ends with the frame.
+    subject->function = module->first_function + index;
+    subject->slot_offset =
+        (int32_t)(live_callee_slot(subject->function) * sizeof(struct live_slot));
+    subject->lock_kind = facts->lock_kind;
+    subject->role_test = tests[role];
+    subject->role_event = event_word(LIVE_HOOK_ROLE, role);
+}
+
+static size_t write_hook(void *context, struct code_buffer *out, const struct hook *hook)
+{
+    const struct hook_context *hooks = context;
+    struct hook_subject subject = {.event = event_of(hooks->installation, hook)};
+    if (hook->kind == HOOK_ENTRY)
+        describe_entry(hooks->installation->module, hook->function, &subject);
+    return x86_write_hook(out, hook, &hooks->runtime, &subject);
+}
+
+static struct patch_request request_for(const struct installation *installation,
+                                        struct hook_context *hooks)
+{
+    return (struct patch_request){
+        .plan = installation->module->planned->plan,
+        .load_bias = installation->load_bias,
+        .present_modes = installation->present_modes,
+        .wanted_modes = installation->wanted_modes,
+        .hooks_before_syscall = host_hooks_before_syscall,
+        .hooks_after_syscall = host_hooks_after_syscall,
+        .write_hook = write_hook,
+        .hook_context = hooks,
+    };
+}
+
+uint64_t install_area_bytes(const struct installation *installation)
+{
+    struct patch_request request = request_for(installation, NULL);
+    uint64_t trampolines = patch_trampoline_bytes(&request);
+    uint64_t origins = trampolines / 2;
+    return trampolines ? align_up(LIVE_AREA_TRAMPOLINES + trampolines + origins, LIVE_PAGE_BYTES)
+                       : 0;
+}
+
+static bool write_area(struct host_process *process, const struct patch *patch, uint64_t runtime,
+                       struct live_area *area)
+{
+    _Static_assert(sizeof(struct patch_origin) == sizeof(struct live_origin), "copied as they are");
+    struct buffer thunks = {0};
+    x86_write_thunk(&thunks, runtime + runtime_header()->near_stub);
+    vec_extend_to(&thunks, LIVE_THUNK_BYTES);
+    x86_write_thunk(&thunks, runtime + runtime_header()->far_stub);
+    struct span origins = {(const uint8_t *)patch->origins.items,
+                           patch->origins.count * sizeof(struct live_origin)};
+    area->origins = align_up(patch->trampolines.address + patch->trampolines.bytes.count, 8);
+    area->origin_count = patch->origins.count;
+    bool is_written =
+        area->origins + origins.size <= area->start + area->size &&
+        host_process_write(process, area->start + LIVE_AREA_THUNKS, buffer_view(&thunks)) &&
+        host_process_write(process, patch->trampolines.address,
+                           buffer_view(&patch->trampolines.bytes)) &&
+        host_process_write(process, area->origins, origins);
+    vec_free(&thunks);
+    return is_written;
+}
+
+// Edits go in by the run of neighbouring pages, and pages without any stay shared with the file.
+static bool write_edits(struct host_process *process, const struct patch *patch)
+{
+    enum { LONGEST_RUN = 1 << 18 };
+    struct buffer run = {0};
+    bool is_written = true;
+    const struct patch_edit *edits = patch->edits.items;
+    for (size_t first = 0, next; first < patch->edits.count && is_written; first = next) {
+        uint64_t start = edits[first].address, end = start;
+        for (next = first; next < patch->edits.count &&
+                           edits[next].address < end + LIVE_PAGE_BYTES && end - start < LONGEST_RUN;
+             next++)
+            end = max_u64(end, edits[next].address + edits[next].size);
+        vec_reserve(&run, end - start);
+        run.count = end - start;
+        is_written = host_process_read(process, start, run.items, run.count);
+        for (size_t i = first; i < next; i++)
+            memcpy(run.items + (edits[i].address - start), edits[i].bytes, edits[i].size);
+        is_written = is_written && host_process_write(process, start, buffer_view(&run));
+    }
+    vec_free(&run);
+    return is_written;
+}
+
+bool install_patches(const struct installation *installation, struct host_process *process,
+                     uint64_t runtime, struct live_area *area)
+{
+    struct module *module = installation->module;
+    struct hook_context hooks = {installation, describe_runtime(area->start)};
+    struct patch_request request = request_for(installation, &hooks);
+    struct patch patch = {0};
+    patch_build(&request, area->start + LIVE_AREA_TRAMPOLINES, &patch);
+    bool is_installed = write_area(process, &patch, runtime, area) && write_edits(process, &patch);
+    module->unseen_returns = (uint32_t)max_u64(module->unseen_returns, patch.unseen_returns);
+    patch_free(&patch);
+    for (uint32_t i = 0; is_installed && i < module->planned->function_count; i++)
+        module->facts[i].was_instrumented |= installation->wanted_modes[i] == PATCH_FULL;
+    return is_installed;
+}

@@ -1,0 +1,34 @@
+// One run of the recorder: what its threads share. The launching thread patches code, the ticker
+// only ticks, and the collector and the control clients turn counters into the recording.
+#pragma once
+
+#include "base/table.h"
+#include "os/thread.h"
+#include "profile/writer.h"
+#include "record/host.h"
+#include "record/record.h"
+
+struct session {
+    const struct record_options *options;
+    struct host_memory *memory;
+    struct live_shared *shared;
+    uint64_t identity; // Random. See struct live_boot.
+    struct patcher *patcher;
+    uint32_t program_pid;
+
+    // Held to use anything below, and by the launching thread to change what the patcher shares.
+    struct os_mutex *lock;
+    struct profile_writer *writer;
+    struct output *output;
+    struct collector *collector; // NULL until the program has started.
+    struct ticker *ticker;
+    struct control_server *control;
+    struct interner notes;
+};
+
+// The program is about to run: time starts, and the recording takes its name.
+bool session_begin(struct session *session, struct error *err);
+
+// Adds a sentence to the recording, once. The caller holds the lock.
+void session_note(struct session *session, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

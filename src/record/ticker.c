@@ -1,0 +1,55 @@
+#include "record/ticker.h"
+
+#include "os/clock.h"
+#include "os/thread.h"
+#include "record/host.h"
+
+struct ticker {
+    struct live_clock *clock;
+    struct os_thread *thread;
+    bool is_stopping;
+};
+
+static void tick(struct live_clock *clock)
+{
+    uint16_t next = (uint16_t)(live_clock_read(clock).ticks + 1);
+    clock->tick_stamps[next % LIVE_TICK_HISTORY] = live_stamp(clock);
+    live_clock_advance(clock, 1, 0);
+}
+
+static void run(void *context)
+{
+    enum { PAUSED_SLOWDOWN = 5 };
+    struct ticker *ticker = context;
+    host_become_punctual();
+    uint32_t noise = 1;
+    for (uint64_t due = os_monotonic_ns(); !live_load(&ticker->is_stopping);) {
+        // Uneven steps keep the ticks from falling in step with the program.
+        noise = noise * 1664525 + 1013904223;
+        uint64_t step = LIVE_TICK_NS * 3 / 4 + (noise >> 8) % (LIVE_TICK_NS / 2);
+        if (!ticker->clock->is_capturing)
+            step *= PAUSED_SLOWDOWN;
+        due = max_u64(due + step, os_monotonic_ns() + LIVE_TICK_NS / 2);
+        host_sleep_until(due);
+        if (!live_gate_is_closed(ticker->clock))
+            tick(ticker->clock);
+    }
+}
+
+struct ticker *ticker_start(struct live_clock *clock)
+{
+    struct ticker *ticker = memory_zeroed(1, sizeof *ticker);
+    ticker->clock = clock;
+    ticker->thread = os_thread_start(run, ticker);
+    if (ticker->thread)
+        return ticker;
+    free(ticker);
+    return NULL;
+}
+
+void ticker_stop(struct ticker *ticker)
+{
+    live_store(&ticker->is_stopping, true);
+    os_thread_join(ticker->thread);
+    free(ticker);
+}
