@@ -115,6 +115,14 @@ static void link_jumps(struct body *body)
 
 enum arrival { ARRIVAL_LABEL, ARRIVAL_LANDING_PAD, ARRIVAL_SIDE_ENTRY };
 
+static void fix_in_place(struct body *body, const struct body_part *part)
+{
+    struct address_set fixed = body->survey->fixed;
+    for (uint32_t at = address_set_next(fixed, part->start, part->end); at < part->end;
+         at = address_set_next(fixed, at + 1, part->end))
+        body->nodes.items[node_around(body, at)].x.traits |= X86_IS_IMMOVABLE;
+}
+
 static void note_arrival(struct body *body, uint32_t address, enum arrival arrival)
 {
     struct node *node = &body->nodes.items[node_around(body, address)];
@@ -163,8 +171,10 @@ void body_read(struct body *body, const struct survey_range *range)
     for (const struct survey_range *part = range; part; part = survey_next_part(body->survey, part))
         read_part(body, part);
     link_jumps(body);
-    vec_each (part, &body->parts)
+    vec_each (part, &body->parts) {
+        fix_in_place(body, part);
         note_arrivals(body, part);
+    }
     body->nodes.items[0].starts_block = true;
     vec_each (node, &body->nodes)
         if (node->x.flow == FLOW_CALL)

@@ -31,5 +31,6 @@ void code_image_free(struct code_image *image)
     vec_free(&image->ranges);
     vec_free(&image->entries);
     vec_free(&image->landing_pads);
+    vec_free(&image->fixed);
     vec_free(&image->pointers);
 }

@@ -49,6 +49,7 @@ struct code_image {
     VEC(struct code_range) ranges;   // Sorted, disjoint, and each inside a REGION_CODE.
     address_list entries;            // Addresses that the system calls.
     address_list landing_pads;
+    address_list fixed;    // Bytes of code that the system or a debugger knows by their address.
     address_list pointers; // Addresses in code that data or symbols may hold.
 };
 

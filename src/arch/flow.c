@@ -11,6 +11,31 @@ enum edge {
     EDGE_IF_CONSISTENT, // Imagined if it would arrive with a different stack height.
 };
 
+static void push_pending(struct flow *flow, uint32_t node)
+{
+    vec_push(&flow->pending, node);
+    uint32_t *heap = flow->pending.items;
+    size_t at = flow->pending.count - 1;
+    for (; at && heap[(at - 1) / 2] > node; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = node;
+}
+
+static uint32_t pop_pending(struct flow *flow)
+{
+    uint32_t *heap = flow->pending.items;
+    size_t count = --flow->pending.count, at = 0;
+    uint32_t lowest = heap[0], last = heap[count];
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && heap[child + 1] < heap[child];
+        if (heap[child] >= last)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return lowest;
+}
+
 static void arrive(struct flow *flow, uint32_t index, const struct machine *machine, enum edge edge)
 {
     struct node *node = &flow->evaluator.body->nodes.items[index];
@@ -30,8 +55,9 @@ static void arrive(struct flow *flow, uint32_t index, const struct machine *mach
         if (!machine_merge(present, machine, index))
             return;
     }
+    if (!node->is_pending)
+        push_pending(flow, index);
     node->is_pending = true;
-    flow->first_pending = (uint32_t)min_u64(flow->first_pending, index);
 }
 
 static bool dispatch_through(struct flow *flow, const struct machine *machine, struct value value)
@@ -139,12 +165,10 @@ static void run_block(struct flow *flow, uint32_t index)
 static void run_pending(struct flow *flow)
 {
     struct body *body = flow->evaluator.body;
-    while (flow->first_pending < body->nodes.count && flow->work_left > 0) {
-        uint32_t index = flow->first_pending++;
-        if (body->nodes.items[index].is_pending) {
-            body->nodes.items[index].is_pending = false;
-            run_block(flow, index);
-        }
+    while (flow->pending.count && flow->work_left > 0) {
+        uint32_t index = pop_pending(flow);
+        body->nodes.items[index].is_pending = false;
+        run_block(flow, index);
     }
 }
 
@@ -204,15 +228,12 @@ static void start_at_labels(struct flow *flow)
     for (uint32_t i = 0; i < body->nodes.count; i++) {
         if (!body->nodes.items[i].is_label || body->nodes.items[i].is_reached)
             continue;
-        if (!flow->dispatch_rank && !may_resume_at_label(body))
+        if (!flow->dispatch_rank && !body->has_loose_dispatch && !may_resume_at_label(body))
             return;
         struct machine machine =
             flow->dispatch_rank ? flow->dispatch : unknown_machine(body->convention);
         machine.is_doubtful = machine.is_guessed = true;
         body->has_loose_dispatch = true;
-        flow->work_left -= flow->dispatch_rank ? 0 : (int64_t)body->nodes.count;
-        if (flow->work_left <= 0)
-            return;
         arrive(flow, i, &machine, EDGE_IF_CONSISTENT);
         run_to_end(flow);
     }
@@ -232,7 +253,7 @@ void flow_trace(struct flow *flow, struct body *body)
     flow->evaluator.slots.count = flow->states.count = 0;
     flow->evaluator.tracks_slots = reloads_stack_pointer(body);
     flow->dispatch_rank = 0;
-    flow->first_pending = 0;
+    flow->pending.count = 0;
     flow->work_left = BASE_WORK + WORK_PER_NODE * (int64_t)body->nodes.count;
 
     struct machine entry = {.registers[X86_RSP].kind = VALUE_STACK};
@@ -243,7 +264,7 @@ void flow_trace(struct flow *flow, struct body *body)
     start_at_side_entries(flow);
     start_at_labels(flow);
     if (flow->work_left <= 0)
-        body_limit(body, PATCH_UNCHANGED, REASON_UNKNOWN_TARGETS);
+        body_limit(body, PATCH_UNCHANGED, REASON_TOO_LARGE);
 }
 
 void flow_free(struct flow *flow)
@@ -251,4 +272,5 @@ void flow_free(struct flow *flow)
     vec_free(&flow->evaluator.slots);
     vec_free(&flow->states);
     vec_free(&flow->returns);
+    vec_free(&flow->pending);
 }

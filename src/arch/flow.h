@@ -17,7 +17,7 @@ struct flow {
     VEC(struct flow_return) returns;
     struct machine dispatch; // At the indirect jump that is the most likely to stay inside.
     int dispatch_rank;
-    uint32_t first_pending;
+    VEC(uint32_t) pending; // A heap of nodes. Taking the lowest first needs the fewest visits.
     int64_t work_left;
 };
 

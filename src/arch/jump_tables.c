@@ -55,10 +55,11 @@ static void read_table(struct jump_tables *tables, const struct survey *survey,
     bool is_past_end = false, is_own = false;
     for (;;) {
         uint32_t here = reading.address + (uint32_t)in.offset;
-        // Code may also refer to a place just before the array that follows a table.
+        // Code may also refer to a place just before the array that follows a table. Pointers are
+        // known without their table.
         if (in.offset && cursor_left(&in) && address_set_has(survey->referenced, here)) {
             is_past_end = true;
-            if (starts_table(survey, here))
+            if (!reading.base || starts_table(survey, here))
                 break;
         }
         uint32_t target = next_entry(survey->image, &in, &reading);

@@ -15,6 +15,7 @@ static const char *const reason_texts[] = {
     [REASON_REARRANGED] = "a binary optimizer (BOLT) has rearranged it",
     [REASON_UNTOUCHABLE] = "the program copies or inspects its code",
     [REASON_DOUBTFUL] = "no symbol, unwind data or call shows that it is a function",
+    [REASON_TOO_LARGE] = "it is too large or too tangled to analyze",
 };
 
 const char *plan_reason_text(enum plan_reason reason)

@@ -21,6 +21,7 @@ enum plan_reason {
     REASON_REARRANGED,
     REASON_UNTOUCHABLE,
     REASON_DOUBTFUL,
+    REASON_TOO_LARGE,
 };
 
 const char *plan_reason_text(enum plan_reason reason);

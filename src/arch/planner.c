@@ -8,6 +8,7 @@
 
 // A batch is planned in order, so that a function can use the spare bytes of those before it.
 enum { FUNCTIONS_PER_BATCH = 256 };
+enum { MAX_FUNCTION_BYTES = 2 << 20 };
 
 struct batch {
     struct plan_draft draft;
@@ -48,11 +49,26 @@ static unsigned count_tiny_followers(const struct survey *survey, const struct s
     return count;
 }
 
+static uint64_t size_of(const struct survey *survey, const struct survey_range *part)
+{
+    uint64_t size = 0;
+    for (; part; part = survey_next_part(survey, part))
+        size += part->code.end - part->code.start;
+    return size;
+}
+
 static void plan_function(struct planner *planner, struct scratch *scratch, struct batch *batch,
                           uint32_t index)
 {
     const struct survey *survey = &planner->survey;
     const struct survey_range *range = &survey->ranges.items[survey->functions.items[index]];
+    struct plan_function *function = &planner->functions[index];
+    *function = (struct plan_function){.address = range->code.start, .lender = NO_INDEX};
+    if (size_of(survey, range) > MAX_FUNCTION_BYTES) {
+        function->reason = REASON_TOO_LARGE;
+        planner->uses[index] = (struct register_use){.reads = survey->image->convention->scratch};
+        return;
+    }
     struct body *body = &scratch->body;
     body_read(body, range);
     flow_trace(&scratch->flow, body);
@@ -61,8 +77,6 @@ static void plan_function(struct planner *planner, struct scratch *scratch, stru
     layout_plan(&scratch->layout, body, count_tiny_followers(survey, range));
     choose_copies(&scratch->layout);
 
-    struct plan_function *function = &planner->functions[index];
-    function->address = range->code.start;
     function->lender = scratch->layout.lender;
     function->highest_mode = (uint8_t)body->highest_mode;
     function->reason = (uint8_t)body->reason;
@@ -120,7 +134,7 @@ static void list_references(struct made_plan *made, const struct survey *survey)
     }
 }
 
-static void free_planner(struct planner *planner)
+static void free_scratch(struct planner *planner)
 {
     for (size_t i = 0; i < planner->survey.workers->count; i++) {
         body_free(&planner->scratch[i].body);
@@ -128,8 +142,6 @@ static void free_planner(struct planner *planner)
         layout_free(&planner->scratch[i].layout);
     }
     free(planner->scratch);
-    free(planner->batches);
-    free(planner->uses);
     survey_deinit(&planner->survey);
 }
 
@@ -147,16 +159,18 @@ void plan_make(struct made_plan *made, const struct code_image *image,
     planner.batches = memory_zeroed(batch_count, sizeof *planner.batches);
     planner.scratch = memory_zeroed(workers->count, sizeof *planner.scratch);
     workers->run(batch_count, plan_batch, &planner);
+    list_references(made, &planner.survey);
+    made->uses_gs = planner.survey.uses_gs;
+    free_scratch(&planner);
 
     struct register_edges edges = {0};
     for (size_t i = 0; i < batch_count; i++)
         join_batch(made, &edges, &planner.batches[i], i * FUNCTIONS_PER_BATCH);
     registers_settle(image, planner.uses, &edges, planner.functions, count);
     vec_free(&edges);
+    free(planner.batches);
+    free(planner.uses);
     vec_sort_by_leading_u32(&made->draft.doors);
-    list_references(made, &planner.survey);
-    made->uses_gs = planner.survey.uses_gs;
-    free_planner(&planner);
     made->plan = (struct plan){
         .image = image,
         .functions = {made->functions.items, made->functions.count},

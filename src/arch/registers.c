@@ -36,6 +36,23 @@ static bool may_be_tls_call(const struct x86_instruction *x)
     return x->flow == FLOW_INDIRECT_CALL && x->base == X86_RAX && x->length == 2;
 }
 
+// Calls of one function tend to come close together, and one edge can stand for them all.
+static void add_call_edge(struct register_edges *edges, struct register_edge edge)
+{
+    enum { LOOK_BACK = 32 };
+    for (size_t i = edges->count; i-- > 0 && i + LOOK_BACK >= edges->count;) {
+        struct register_edge *other = &edges->items[i];
+        if (other->caller != edge.caller)
+            break;
+        if (other->callee == edge.callee && !other->is_jump) {
+            other->defined &= edge.defined;
+            other->live_after |= edge.live_after;
+            return;
+        }
+    }
+    vec_push(edges, edge);
+}
+
 static void add_call(struct body *body, struct node *node, struct register_use *use,
                      struct register_edges *edges)
 {
@@ -45,11 +62,14 @@ static void add_call(struct body *body, struct node *node, struct register_use *
         // What follows a call that does not return tells nothing about the callee.
         if (!node->ends_part && (node[1].starts_block || node[1].x.operation == OP_PADDING))
             live &= ~(uint32_t)X86_FLAGS;
-        vec_push(edges, (struct register_edge){body->range->function, node->argument, node->defined,
-                                               live, false, false});
+        add_call_edge(edges, (struct register_edge){body->range->function, node->argument,
+                                                    node->defined, live, false, false});
         return;
     }
-    use->reads |= convention->arguments & ~node->defined;
+    // A pointer may lead to code with a convention of its own: OCaml's first argument is in rax.
+    bool is_import = node->x.flow == FLOW_CALL || node->x.base == X86_ABSOLUTE;
+    use->reads |=
+        (convention->arguments | (is_import ? 0 : convention->hidden_arguments)) & ~node->defined;
     if (node->x.flow == FLOW_CALL && code_image_is_code(body->survey->image, node->x.target))
         use->is_irregular = true;
     else if (!node->ends_part && !may_be_tls_call(&node->x))
@@ -78,20 +98,26 @@ static void add_exit(struct body *body, const struct node *node, struct register
     }
 }
 
+// An argument can be a result untouched: in rdx for C, and in rax for OCaml.
+static uint32_t reads_of(const struct convention *convention, const struct node *node)
+{
+    if (node->role == ROLE_SYSCALL)
+        return convention->arguments | convention->hidden_arguments;
+    if (node->role == ROLE_MARK)
+        return X86_BIT(X86_RAX) | X86_BIT(X86_RCX) | X86_BIT(X86_RDX);
+    return node->x.reads | (node->x.flow == FLOW_RETURN ? convention->results : 0);
+}
+
 struct register_use registers_summarize(struct body *body, struct register_edges *edges)
 {
     const struct convention *convention = body->convention;
-    const uint32_t syscall_arguments = convention->arguments | convention->hidden_arguments;
-    const uint32_t mark_arguments = X86_BIT(X86_RAX) | X86_BIT(X86_RCX) | X86_BIT(X86_RDX);
     struct register_use use = {.is_irregular = body->has_side_entry};
     find_live_registers(body);
     vec_each (node, &body->nodes) {
         if (!node->is_reached)
             continue;
         const struct x86_instruction *x = &node->x;
-        uint32_t reads = x->reads | (node->role == ROLE_SYSCALL ? syscall_arguments
-                                     : node->role == ROLE_MARK  ? mark_arguments
-                                                                : 0);
+        uint32_t reads = reads_of(convention, node);
         // The paths to a label that no known jump leads to may have set anything, or nothing.
         bool is_blind = body->has_loose_dispatch && node->is_doubtful;
         use.reads |= reads & ~(is_blind ? node->defined & X86_FLAGS : node->defined);
@@ -161,9 +187,9 @@ static void set_dead_registers(const struct convention *convention, const struct
                                struct plan_function *function)
 {
     uint32_t dead = convention->scratch & use->writes & ~use->reads;
-    // A result that some path leaves unset is garbage there. Any other register may be an input.
-    function->dead_at_entry = (uint16_t)(dead & ~(use->expected & ~convention->results));
-    function->dead_at_exit = (uint16_t)(dead & ~use->expected & ~convention->results);
+    uint32_t odd_results = use->expected & ~convention->results;
+    function->dead_at_entry = (uint16_t)(dead & ~odd_results);
+    function->dead_at_exit = (uint16_t)(dead & ~odd_results & ~convention->results);
     function->dead_at_tail = (uint16_t)(function->dead_at_exit & ~use->own_writes &
                                         ~convention->arguments & ~convention->hidden_arguments);
 }

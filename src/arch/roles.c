@@ -166,7 +166,8 @@ static struct interior study_interior(struct body *body)
     }
     vec_each (node, &body->nodes) {
         node->is_spare = follows_code && !node->is_reached && !node->is_pinned &&
-                         node->x.operation == OP_PADDING;
+                         node->x.operation == OP_PADDING &&
+                         (node->ends_part || !(node->x.traits & X86_IS_IMMOVABLE));
         follows_code = node->is_spare || (node->is_reached && !x86_falls_through(&node->x));
         if (!follows_code)
             node->spare_bytes = 0;

@@ -198,7 +198,7 @@ static void find_side_entries(struct survey *survey)
 #define SETS_OF(survey)                                                                            \
     {                                                                                              \
         &(survey)->instructions, &(survey)->called, &(survey)->jumped_to, &(survey)->referenced,   \
-            &(survey)->side_entries, &(survey)->labels, &(survey)->landing_pads                    \
+            &(survey)->side_entries, &(survey)->labels, &(survey)->landing_pads, &(survey)->fixed  \
     }
 
 void survey_init(struct survey *survey, const struct code_image *image,
@@ -215,6 +215,8 @@ void survey_init(struct survey *survey, const struct code_image *image,
         address_set_add(survey->referenced, *pointer);
     vec_each (pad, &image->landing_pads)
         address_set_add(survey->landing_pads, *pad);
+    vec_each (address, &image->fixed)
+        address_set_add(survey->fixed, *address);
     vec_each (entry, &image->entries)
         address_set_add(survey->called, *entry);
 

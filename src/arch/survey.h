@@ -44,7 +44,7 @@ struct survey {
     struct address_set referenced;   // By an operand or by data.
     struct address_set side_entries; // Called, or jumped to from another function.
     struct address_set labels;       // Targets of jump tables.
-    struct address_set landing_pads;
+    struct address_set landing_pads, fixed;
     bool uses_gs;
 };
 

@@ -2,7 +2,7 @@
 // the displacement and the immediate. So each shape is decoded once, and then found in a trie.
 #include "arch/x86_summary.h"
 
-enum { SHAPE_BIT = 0x8000, MAX_SHAPES = SHAPE_BIT, MAX_NODES = 0x4000 };
+enum { SHAPE_BIT = 0x8000, MAX_SHAPES = SHAPE_BIT, MAX_NODES = 0x2000 };
 
 struct shape {
     struct x86_instruction summary;
@@ -146,6 +146,8 @@ void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
         if (span_equal((struct span){code.data, out->length},
                        (struct span){(const uint8_t *)HOOK_MARK_BYTES, sizeof HOOK_MARK_BYTES - 1}))
             out->operation = OP_MARK;
+        else if (out->base == X86_ABSOLUTE) // It carries data, such as an rseq signature.
+            out->operation = OP_OTHER;
     }
 }
 

@@ -66,18 +66,20 @@ void sort_by_leading_u64(void *items, size_t count, size_t item_size)
 
 void sort_by_leading_u32(void *items, size_t count, size_t item_size)
 {
-    struct place {
-        uint64_t key, index;
-    } *places = memory_resize(NULL, count, sizeof *places);
-    uint8_t *unsorted = memory_resize(NULL, count, item_size);
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *item = (const uint8_t *)items + i * item_size;
-        places[i] = (struct place){*(const uint32_t *)item, i};
-        memcpy(unsorted + i * item_size, item, item_size);
+    enum { VALUES = 256 };
+    // A pass for each byte, the lowest first. An even number of them ends in `items`.
+    uint8_t *spare = memory_resize(NULL, count, item_size), *from = items, *to = spare;
+    for (unsigned byte = 0; byte < sizeof(uint32_t); byte++) {
+        size_t next[VALUES + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            next[from[i * item_size + byte] + 1]++;
+        for (size_t digit = 1; digit < VALUES; digit++)
+            next[digit] += next[digit - 1];
+        for (const uint8_t *item = from; count && item < from + count * item_size; item += item_size)
+            memcpy(to + next[item[byte]]++ * item_size, item, item_size);
+        uint8_t *filled = to;
+        to = from;
+        from = filled;
     }
-    sort_by_leading_u64(places, count, sizeof *places);
-    for (size_t i = 0; i < count; i++)
-        memcpy((uint8_t *)items + i * item_size, unsorted + places[i].index * item_size, item_size);
-    free(unsorted);
-    free(places);
+    free(spare);
 }

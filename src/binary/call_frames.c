@@ -3,10 +3,7 @@
 // How a pointer is stored: DW_EH_PE_*.
 enum {
     POINTER_WORD = 0x00,
-    POINTER_ULEB = 0x01,
-    POINTER_16 = 0x02,
-    POINTER_32 = 0x03,
-    POINTER_64 = 0x04,
+    POINTER_ULEB = 0x01, // Then 2, 4 and 8 bytes.
     POINTER_SIGNED = 0x08,
     POINTER_SIZE_BITS = 0x07,
     POINTER_FORMAT_BITS = 0x0f,
@@ -63,7 +60,7 @@ static uint64_t read_pointer(struct reader *reader, uint8_t encoding)
     } else {
         size_t size = form == POINTER_WORD ? reader->word_size : (size_t)1 << (form - 1);
         value = cursor_uint(&reader->in, size);
-        if (encoding & POINTER_SIGNED && size < 8 && value >> (8 * size - 1))
+        if (encoding & POINTER_SIGNED && size && size < 8 && value >> (8 * size - 1))
             value |= UINT64_MAX << 8 * size;
     }
     return value && (encoding & POINTER_ORIGIN_BITS) == POINTER_FROM_HERE ? here + value : value;

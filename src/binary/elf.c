@@ -171,21 +171,26 @@ const char *elf_interpreter(const struct elf *elf)
     return *text ? text : NULL;
 }
 
-static struct span build_id_in_notes(struct span notes, uint64_t alignment)
+bool elf_next_note(struct cursor *in, uint64_t alignment, struct elf_note *note)
 {
     alignment = alignment == 8 ? 8 : 4;
+    cursor_take(in, align_up(in->offset, alignment) - in->offset);
+    uint32_t owner_size = cursor_u32(in);
+    uint32_t body_size = cursor_u32(in);
+    note->type = cursor_u32(in);
+    note->owner = cursor_take(in, owner_size);
+    cursor_take(in, align_up(in->offset, alignment) - in->offset);
+    note->body = cursor_take(in, body_size);
+    return !in->failed;
+}
+
+static struct span build_id_in_notes(struct span notes, uint64_t alignment)
+{
     struct cursor in = cursor_at(notes, 0);
-    while (cursor_left(&in)) {
-        uint32_t name_size = cursor_u32(&in);
-        uint32_t body_size = cursor_u32(&in);
-        uint32_t type = cursor_u32(&in);
-        struct span name = cursor_take(&in, name_size);
-        cursor_take(&in, align_up(in.offset, alignment) - in.offset);
-        struct span body = cursor_take(&in, body_size);
-        if (type == NOTE_BUILD_ID && name.size == 4 && memcmp(name.data, "GNU", 4) == 0)
-            return body;
-        cursor_take(&in, align_up(in.offset, alignment) - in.offset);
-    }
+    for (struct elf_note note; elf_next_note(&in, alignment, &note);)
+        if (note.type == NOTE_BUILD_ID && note.owner.size == 4 &&
+            memcmp(note.owner.data, "GNU", 4) == 0)
+            return note.body;
     return (struct span){0};
 }
 

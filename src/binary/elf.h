@@ -98,6 +98,14 @@ struct span elf_view_from_address(const struct elf *elf, uint64_t address);
 const char *elf_interpreter(const struct elf *elf); // NULL when there is none.
 struct span elf_build_id(const struct elf *elf);    // Empty when there is none.
 
+struct elf_note {
+    struct span owner, body; // The owner's name has its terminating zero.
+    uint32_t type;
+};
+
+// Reads the next note of a section or segment. False at the end.
+bool elf_next_note(struct cursor *in, uint64_t alignment, struct elf_note *note);
+
 struct elf_dynamic {
     uint64_t tag, value;
 };

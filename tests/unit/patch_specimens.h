@@ -55,6 +55,10 @@ __asm__(".pushsection .text.specimens, \"ax\"\n"
         "begin s_takes_r11\n mov $3, %ecx\n call s_gives_r11\n lea (%r11,%rcx), %rax\n ret\n"
         "end s_takes_r11\n"
         "begin s_gives_r11\n lea 5(%rdi), %r11\n mov %r11, %r8\n ret\n end s_gives_r11\n"
+        "begin s_takes_pair\n mov %rdi, %rdx\n lea s_gives_pair(%rip), %rax\n call *%rax\n"
+        "mov %rdx, %rax\n nop\n ret\n end s_takes_pair\n"
+        "begin s_gives_pair\n mov $0, %eax\n test %rdi, %rdi\n jnz 1f\n mov $9, %edx\n 1: ret\n"
+        "end s_gives_pair\n"
         "begin s_takes_carry\n mov $0, %eax\n call s_gives_carry\n mov $0, %eax\n adc $0, %eax\n"
         "ret\n end s_takes_carry\n"
         "begin s_gives_carry\n cmp $10, %rdi\n nop\n ret\n end s_gives_carry\n"
@@ -66,6 +70,11 @@ __asm__(".pushsection .text.specimens, \"ax\"\n"
         "2: mov %rax, (%rsp)\n ret\n end s_retpoline\n"
         "begin s_skips_lock\n mov %rdi, -8(%rsp)\n test %rdi, %rdi\n jz 1f\n lock\n"
         "1: incq -8(%rsp)\n mov -8(%rsp), %rax\n ret\n end s_skips_lock\n"
+
+        // The kernel knows the `add` by its address.
+        "begin s_restartable\n mov %rdi, %rax\n xchg %ax, %ax\n 1: add $0x11223344, %rax\n"
+        "2: add $0, %rax\n ret\n end s_restartable\n"
+        ".pushsection __rseq_cs, \"aw\"\n .balign 32\n .quad 0, 1b, 2b - 1b, 0\n .popsection\n"
 
         // These call getpid.
         "begin s_syscall\n mov $39, %eax\n syscall\n"

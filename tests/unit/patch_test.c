@@ -73,6 +73,7 @@ static void patched_functions_give_their_results_and_run_their_hooks(void **stat
         {"s_split", 2, -1, {1, 1}},
         {"s_keeps", 2, 10, {1, 1}},
         {"s_takes_r11", 2, 10, {1, 1}},
+        {"s_takes_pair", 2, 2, {1, 1}},
         {"s_takes_carry", 2, 1, {1, 1}},
         {"s_data_inside", 0, 0x5c050fc3, {1, 1}},
         {"s_computed", 1, 2, {0}},
@@ -228,6 +229,15 @@ static void origins_lead_back_to_the_displaced_instructions(void **state)
     assert_int_equal(found, 3);
 }
 
+static void a_restartable_sequence_runs_only_in_place(void **state)
+{
+    (void)state;
+    const struct buffer *trampolines = &self.patch.trampolines.bytes;
+    assert_int_equal(run("s_restartable", 1), 0x11223345);
+    assert_int_equal(self.counts[specimen("s_restartable")][HOOK_RETURN], 1);
+    assert_null(memmem(trampolines->items, trampolines->count, "\x48\x05\x44\x33\x22\x11", 6));
+}
+
 static int compare_texts(const void *a, const void *b)
 {
     return strcmp(a, b);
@@ -280,6 +290,7 @@ int main(void)
         cmocka_unit_test(a_system_call_keeps_its_address_and_tells_its_number),
         cmocka_unit_test(stack_switches_are_told_from_frames_that_change_size),
         cmocka_unit_test(origins_lead_back_to_the_displaced_instructions),
+        cmocka_unit_test(a_restartable_sequence_runs_only_in_place),
         cmocka_unit_test(the_c_library_works_with_every_function_patched),
     };
     return cmocka_run_group_tests(tests, patch_specimens, close_specimens);

@@ -2,10 +2,8 @@
 
 #include "base/sort.h"
 #include "binary/elf_relocations.h"
+#include "record/planning/elf_addresses.h"
 #include "record/planning/elf_ranges.h"
-
-enum { DYNAMIC_INIT = 12, DYNAMIC_FINI = 13 };
-enum { SECTION_INIT_ARRAY = 14, SECTION_PREINIT_ARRAY = 16 };
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -147,63 +145,6 @@ void elf_image_read_symbols(const struct code_image *image, const struct elf *el
     vec_sort_by_leading_u32(&symbols->defined);
 }
 
-static void add_if_code(const struct code_image *image, address_list *list, uint64_t linked)
-{
-    uint32_t address = code_image_address(image, linked);
-    if (address && code_image_is_code(image, address))
-        vec_push(list, address);
-}
-
-struct pointer_search {
-    struct code_image *image;
-    VEC(const struct elf_section *) function_arrays; // Constructors and destructors.
-};
-
-static void add_pointer(void *context, uint64_t place, uint64_t value)
-{
-    struct pointer_search *search = context;
-    address_list *list = &search->image->pointers;
-    vec_each (array, &search->function_arrays)
-        if (place - (*array)->address < (*array)->size)
-            list = &search->image->entries;
-    add_if_code(search->image, list, value);
-}
-
-// With no relocations to go by, any word of data may be a pointer.
-static void scan_for_pointers(struct pointer_search *search)
-{
-    const struct code_image *image = search->image;
-    vec_each (region, &image->regions) {
-        uint64_t start = image->base + region->address, word;
-        for (size_t at = align_up(start, sizeof word) - start;
-             at + sizeof word <= region->bytes.size; at += sizeof word) {
-            memcpy(&word, region->bytes.data + at, sizeof word);
-            if (code_image_address(image, word))
-                add_pointer(search, start + at, word);
-        }
-    }
-}
-
-static void add_pointers(struct code_image *image, const struct elf *elf)
-{
-    enum { MAX_ARRAYS = 8 };
-    struct pointer_search search = {.image = image};
-    for (size_t i = 0; i < elf->section_count && search.function_arrays.count < MAX_ARRAYS; i++)
-        if (elf->sections[i].type >= SECTION_INIT_ARRAY &&
-            elf->sections[i].type <= SECTION_PREINIT_ARRAY)
-            vec_push(&search.function_arrays, &elf->sections[i]);
-    if (image->is_position_dependent)
-        scan_for_pointers(&search);
-    else
-        elf_visit_relocated_pointers(elf, add_pointer, &search);
-    vec_free(&search.function_arrays);
-
-    add_if_code(image, &image->entries, elf->entry_address);
-    for (uint64_t tag = DYNAMIC_INIT, address; tag <= DYNAMIC_FINI; tag++)
-        if (elf_find_dynamic(elf, tag, &address))
-            add_if_code(image, &image->entries, address);
-}
-
 void elf_image_describe(struct code_image *image, const struct elf *elf,
                         const struct code_symbols *symbols)
 {
@@ -211,6 +152,6 @@ void elf_image_describe(struct code_image *image, const struct elf *elf,
     vec_each (name, &symbols->imported)
         for (size_t i = 0; i < COUNT_OF(profiling_hooks); i++)
             image->calls_profiling_hooks |= strcmp(*name, profiling_hooks[i]) == 0;
-    add_pointers(image, elf);
+    elf_find_addresses(image, elf);
     elf_find_ranges(image, elf, symbols);
 }

@@ -1,6 +1,7 @@
 #include "record/planning/elf_planning.h"
 
 #include "base/table.h"
+#include "os/heap.h"
 #include "os/thread.h"
 #include "record/planning/stored_plan.h"
 
@@ -48,6 +49,7 @@ void elf_plan(struct buffer *stored, struct code_image *image, const struct elf 
     made_plan_free(&made);
     vec_free(&symbols.defined);
     vec_free(&symbols.imported);
+    os_release_free_memory();
 }
 
 // A build id can be set by hand and survives editing, and a plan for other code would crash the
