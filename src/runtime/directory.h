@@ -18,7 +18,9 @@ struct stack *directory_find_around(uint64_t sp);
 
 static inline bool stack_was_saved_at(const struct stack *stack, uint64_t sp)
 {
-    return stack->is_suspended && sp - stack->saved_sp <= 16;
+    // A shallow fiber is saved near its start, where a new fiber on the same memory starts too.
+    return stack->is_suspended && sp - stack->saved_sp <= 16 &&
+           (sp != stack->start_sp || sp == stack->saved_sp);
 }
 
 // A little above where it started, as code may pop what was prepared for it.

@@ -148,7 +148,7 @@ void choice_settle(struct module *module, uint8_t *modes)
 {
     bool *untouchable = memory_zeroed(module->planned->function_count, sizeof *untouchable);
     for (uint32_t i = 0; i < module->planned->function_count; i++)
-        untouchable[i] = module->facts[i].verdict >= VERDICT_SKIPPED;
+        untouchable[i] = module->facts[i].verdict == VERDICT_MARKED;
     planned_module_settle_modes(module->planned, untouchable, modes);
     free(untouchable);
 }
