@@ -1,1 +1,1 @@
-weft_layer(binary USES base LIBRARIES deflate lzma)
+weft_layer(binary USES base LIBRARIES deflate lzma zstd)

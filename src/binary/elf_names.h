@@ -3,8 +3,6 @@
 #include "binary/elf.h"
 #include "binary/name_table.h"
 
-enum name_kind { NAME_FUNCTIONS, NAME_VARIABLES };
-
 // From .symtab, or else from .dynsym. Borrows from `elf` and `builder`.
 struct name_table elf_read_names(const struct elf *elf, enum name_kind kind,
                                  struct name_builder *builder);

@@ -3,14 +3,28 @@
 #include "base/sort.h"
 #include "binary/strings.h"
 
+uint32_t name_builder_add_string(struct name_builder *builder, struct span name)
+{
+    size_t offset = builder->strings.count;
+    if (offset + name.size >= UINT32_MAX - 2)
+        return UINT32_MAX - 1;
+    buffer_bytes(&builder->strings, name.data, name.size);
+    buffer_uint(&builder->strings, 0, 1);
+    return (uint32_t)offset;
+}
+
 void name_builder_add(struct name_builder *builder, uint64_t address, uint32_t size,
                       struct span name)
 {
-    if (builder->strings.count + name.size >= UINT32_MAX)
-        return;
-    vec_push(&builder->entries, {address, size, (uint32_t)builder->strings.count});
-    buffer_bytes(&builder->strings, name.data, name.size);
-    buffer_uint(&builder->strings, 0, 1);
+    vec_push(&builder->entries, {address, size, name_builder_add_string(builder, name)});
+}
+
+void name_builder_append(struct name_builder *builder, const struct name_builder *other)
+{
+    uint64_t base = name_builder_add_string(builder, buffer_view(&other->strings));
+    vec_each (entry, &other->entries)
+        vec_push(&builder->entries,
+                 {entry->address, entry->size, min_u64(base + entry->name, UINT32_MAX - 1)});
 }
 
 static uint32_t stated_size(struct name_entry entry)

@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+enum name_kind { NAME_FUNCTIONS, NAME_VARIABLES, NAME_KIND_COUNT };
+
 struct name_entry {
     uint64_t address;
     uint32_t size;
@@ -22,8 +24,14 @@ struct name_builder {
     struct buffer strings; // Unused when the names are in one piece of the file already.
 };
 
+// Gives its offset among the strings; or, once they fill 4 GB, one that no string has.
+uint32_t name_builder_add_string(struct name_builder *builder, struct span name);
+
+// `size` comes from name_size.
 void name_builder_add(struct name_builder *builder, uint64_t address, uint32_t size,
                       struct span name);
+
+void name_builder_append(struct name_builder *builder, const struct name_builder *other);
 
 // Marks a symbol of unknown size, which reaches to the next one but at most `limit` bytes.
 #define NAME_OPEN_ENDED UINT32_C(0x80000000)

@@ -7,12 +7,11 @@
 extern const struct command record_command;
 extern const struct command ctl_command;
 extern const struct command report_command;
+extern const struct command symbolize_command;
+extern const struct command cache_command;
 
 static const struct command *const commands[] = {
-    &record_command,
-    &ctl_command,
-    &report_command,
-    NULL,
+    &record_command, &ctl_command, &report_command, &symbolize_command, &cache_command, NULL,
 };
 
 static void print_overview(FILE *out)

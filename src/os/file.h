@@ -13,6 +13,9 @@ void os_unmap_file(struct span contents);
 // Readers see the old file or the whole new one, even if weft is killed meanwhile.
 bool os_replace_file(const char *path, struct span contents, struct error *err);
 
+// Reads what has arrived on stdin, and waits only while that is nothing. Gives 0 at its end.
+bool os_read_input(void *bytes, size_t capacity, size_t *size, struct error *err);
+
 // Creates a file for writing, private to the user. Replaces the XXXXXX that ends `path`.
 FILE *os_create_unique_file(char *path, struct error *err);
 

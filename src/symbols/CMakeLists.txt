@@ -1,1 +1,1 @@
-weft_layer(symbols USES base binary os LIBRARIES iberty)
+weft_layer(symbols USES base binary os LIBRARIES iberty mspack)

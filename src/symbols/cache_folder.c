@@ -9,7 +9,7 @@
 #include <ctype.h>
 #include <errno.h>
 
-#define DEFAULT_LIMIT (UINT64_C(10) << 30)
+#define DEFAULT_LIMIT UINT64_C(10000000000)
 #define ABANDONED_AFTER_NS (3600 * NS_PER_S)
 
 // Each writer appends the size of what it added, which spares it from listing the whole folder.
@@ -40,8 +40,10 @@ bool cache_limit(uint64_t *bytes, struct error *err)
     end += strspn(end, " ");
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
     if (unit) {
-        size *= (double)(UINT64_C(1) << 10 * (unit - units + 1));
-        end += end[1] == 'i' ? 2 : 1;
+        bool is_binary = end[1] == 'i';
+        for (const char *step = units; step <= unit; step++)
+            size *= is_binary ? 1024 : 1000;
+        end += 1 + is_binary;
     }
     end += toupper((unsigned char)*end) == 'B';
     if (*end || !isdigit((unsigned char)*text) || size > 1e18)

@@ -7,7 +7,8 @@ struct debug_file debug_file_find(const struct elf *elf, const char *path)
     struct interner unused_notes = {0};
     struct symbol_query query = {
         .need = SYMBOL_NEED_NAMES, .module_path = path, .notes = &unused_notes};
-    symbol_query_describe_elf(&query, elf);
+    symbol_query_describe(&query,
+                          &(struct binary){BINARY_ELF, .id = elf_build_id(elf), .elf = *elf});
     struct symbol_file *file = find_on_system(&query);
     interner_free(&unused_notes);
     if (file)

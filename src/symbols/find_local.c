@@ -1,6 +1,7 @@
 #include "symbols/find_local.h"
 
 #include "os/folder.h"
+#include "symbols/store.h"
 
 #define SYSTEM_FOLDER "/usr/lib/debug"
 
@@ -41,10 +42,18 @@ static void try_link(struct attempt *attempt, const char *folder, const char *in
         try_path(attempt, "%s%s/%s", folder, inside, path_last_part(attempt->query->link.name));
 }
 
+static void try_pdb(struct attempt *attempt, const char *folder)
+{
+    if (attempt->query->pdb_path)
+        try_path(attempt, "%s/%s", folder, path_last_part(attempt->query->pdb_path));
+}
+
 struct symbol_file *find_in_folder(const struct symbol_query *query, const char *folder)
 {
     struct attempt attempt = {.query = query};
     const char *name = path_last_part(query->module_path);
+    attempt.found = store_find(query, folder);
+    try_pdb(&attempt, folder);
     try_build_id(&attempt, folder);
     if (query->id.size)
         try_path(&attempt, "%s/%s/debuginfo", folder, symbol_id_text(&attempt.arena, query->id));
@@ -60,6 +69,10 @@ struct symbol_file *find_on_system(const struct symbol_query *query)
     const char *resolved = os_resolve_path(&attempt.arena, query->module_path);
     const char *path = resolved ? resolved : query->module_path;
     const char *folder = path_folder(&attempt.arena, path);
+    try_pdb(&attempt, folder);
+    // Not on a share: opening one sends the user's credentials to a host that the binary chose.
+    if (query->pdb_path && strspn(query->pdb_path, "/\\") < 2)
+        try_path(&attempt, "%s", path_join(&attempt.arena, folder, query->pdb_path));
     try_build_id(&attempt, SYSTEM_FOLDER);
     try_link(&attempt, folder, "");
     try_link(&attempt, folder, "/.debug");

@@ -1,37 +1,37 @@
 #include "symbols/module_symbols.h"
 
-#include "binary/elf_names.h"
-#include "symbols/find_local.h"
+#include "os/thread.h"
+#include "symbols/line_index.h"
+#include "symbols/module_files.h"
+#include "symbols/names.h"
 #include "symbols/search.h"
 
-struct module_names {
-    bool is_read;
-    struct name_builder builders[2];
-    struct name_table tables[2]; // The symbol file's, and the module's exports.
+#include <stdatomic.h>
+
+enum { MOST_DOWNLOADS = 8 };
+
+// A full table, or else the module's exports and its MiniDebugInfo.
+struct name_sources {
+    bool are_read;
+    size_t count;
+    const struct symbol_file *files[2];
+    struct names names[2];
 };
 
 struct module_symbols {
-    struct symbol_search *search;
-    struct symbol_query query;
-    struct symbol_file *own;      // The module's file, if it is still the right build.
-    struct symbol_file *found[2]; // By need. Each may be `own`, or the other.
-    bool own_is_sought, is_sought[2];
+    struct module_files files;
     struct symbol_file *mini;
-    struct module_names names[2]; // By kind.
+    struct name_sources names[NAME_KIND_COUNT];
+    struct line_index *lines;
+    bool sought_lines;
     struct interner notes;
-    struct arena arena;
 };
 
 struct module_symbols *module_symbols_open(struct symbol_search *search, const char *path,
                                            struct span build_id)
 {
     struct module_symbols *module = memory_zeroed(1, sizeof *module);
-    module->search = search;
-    module->query = (struct symbol_query){
-        .module_path = arena_text(&module->arena, span_of_text(path)),
-        .id = {arena_copy(&module->arena, build_id.data, build_id.size), build_id.size},
-        .notes = &module->notes,
-    };
+    module_files_init(&module->files, search, path, build_id, &module->notes);
     return module;
 }
 
@@ -39,73 +39,100 @@ void module_symbols_close(struct module_symbols *module)
 {
     if (!module)
         return;
-    for (size_t i = 0; i < 4; i++)
-        name_builder_free(&module->names[i / 2].builders[i % 2]);
-    if (module->found[1] != module->own && module->found[1] != module->found[0])
-        symbol_file_close(module->found[1]);
-    if (module->found[0] != module->own)
-        symbol_file_close(module->found[0]);
-    symbol_file_close(module->own);
+    line_index_close(module->lines);
+    for (size_t kind = 0; kind < NAME_KIND_COUNT; kind++)
+        for (size_t i = 0; i < module->names[kind].count; i++)
+            names_deinit(&module->names[kind].names[i]);
     symbol_file_close(module->mini);
+    module_files_deinit(&module->files);
     interner_free(&module->notes);
-    arena_free(&module->arena);
     free(module);
 }
 
-static void open_own_file(struct module_symbols *module)
+bool module_symbols_has_own_file(struct module_symbols *module, struct error *err)
 {
-    struct error err;
-    module->own_is_sought = true;
-    module->own = symbol_file_open(module->query.module_path, &err);
-    if (module->own && module->query.id.size &&
-        !span_equal(module->query.id, module->own->binary.id)) {
-        symbol_file_close(module->own);
-        module->own = NULL;
-    }
-    if (module->own)
-        symbol_query_describe_elf(&module->query, &module->own->binary.elf);
+    return module_files_own(&module->files) ||
+           error_set(err, "%s", module->files.own_error.message);
 }
 
-static struct symbol_file *find_file(struct module_symbols *module, enum symbol_need need)
+struct fetching {
+    struct module_symbols *const *modules;
+    size_t count;
+    enum symbol_need need;
+    atomic_size_t next;
+};
+
+static void fetch_some(void *context)
 {
-    if (module->is_sought[need])
-        return module->found[need];
-    module->is_sought[need] = true;
-    if (!module->own_is_sought)
-        open_own_file(module);
-    module->query.need = need;
-    struct symbol_file *file = module->own;
-    if (file && !(need == SYMBOL_NEED_NAMES ? file->binary.has_names : file->binary.has_lines))
-        file = NULL;
-    if (!file && module->search)
-        file = symbol_search_folders(module->search, &module->query);
-    return module->found[need] = file ? file : find_on_system(&module->query);
+    struct fetching *fetching = context;
+    for (size_t i; (i = fetching->next++) < fetching->count;)
+        module_files_find(&fetching->modules[i]->files, fetching->need);
 }
 
 void module_symbols_fetch(struct module_symbols *const *modules, size_t count,
                           enum symbol_need need)
 {
-    for (size_t i = 0; i < count; i++)
-        find_file(modules[i], need);
+    size_t downloads = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct module_files *files = &modules[i]->files;
+        downloads += !module_files_find_locally(files, need) && files->search &&
+                     files->search->servers.count;
+    }
+    // Downloads wait on the network, so they get more threads than there are cores.
+    struct fetching fetching = {modules, count, need, 0};
+    struct os_thread *threads[MOST_DOWNLOADS] = {0};
+    for (size_t i = 1; i < min_u64(downloads, MOST_DOWNLOADS); i++)
+        threads[i] = os_thread_start(fetch_some, &fetching);
+    fetch_some(&fetching);
+    for (size_t i = 1; i < MOST_DOWNLOADS; i++)
+        if (threads[i])
+            os_thread_join(threads[i]);
+}
+
+static void add_names(struct module_symbols *module, enum name_kind kind,
+                      const struct symbol_file *file)
+{
+    struct name_sources *sources = &module->names[kind];
+    if (file) {
+        sources->files[sources->count] = file;
+        names_init(&sources->names[sources->count++], file, kind, &module->notes);
+    }
+}
+
+static const struct name_sources *read_names(struct module_symbols *module, enum name_kind kind)
+{
+    struct name_sources *sources = &module->names[kind];
+    if (sources->are_read)
+        return sources;
+    sources->are_read = true;
+    const struct symbol_file *full = module_files_find(&module->files, SYMBOL_NEED_NAMES);
+    const struct symbol_file *own = module_files_own(&module->files);
+    add_names(module, kind, full ? full : own);
+    if (!full && own && kind == NAME_FUNCTIONS) {
+        struct error err;
+        module->mini = symbol_file_of_mini_debug_info(own->path, &own->binary.elf, &err);
+        if (err.message[0])
+            symbol_note(&module->notes, "%s", err.message);
+        add_names(module, kind, module->mini);
+    }
+    return sources;
 }
 
 static const char *find_name(struct module_symbols *module, enum name_kind kind, uint64_t address,
                              uint64_t *offset)
 {
-    struct module_names *names = &module->names[kind];
-    if (!names->is_read) {
-        struct symbol_file *files[] = {find_file(module, SYMBOL_NEED_NAMES), module->own};
-        for (size_t i = 0; i < 2; i++)
-            if (files[i] && (!i || !files[0]))
-                names->tables[i] = elf_read_names(&files[i]->binary.elf, kind, &names->builders[i]);
-        names->is_read = true;
+    const struct name_sources *sources = read_names(module, kind);
+    struct name_match best = {0};
+    for (size_t i = 0; i < sources->count; i++) {
+        struct name_match match =
+            name_table_find(&sources->names[i].table,
+                            module_files_address_in(&module->files, sources->files[i], address));
+        if (match.symbol && (!best.symbol || match.offset < best.offset))
+            best = match;
     }
-    struct name_match match = name_table_find(&names->tables[0], address);
-    if (!match.symbol)
-        match = name_table_find(&names->tables[1], address);
     if (offset)
-        *offset = match.offset;
-    return match.symbol;
+        *offset = best.offset;
+    return best.symbol;
 }
 
 const char *module_symbols_function(struct module_symbols *module, uint64_t address,
@@ -122,26 +149,74 @@ const char *module_symbols_variable(struct module_symbols *module, uint64_t addr
 
 const char *module_symbols_origin(struct module_symbols *module)
 {
-    struct symbol_file *file = find_file(module, SYMBOL_NEED_NAMES);
-    return file ? file->path : NULL;
+    const struct symbol_file *full = module_files_find(&module->files, SYMBOL_NEED_NAMES);
+    if (full)
+        return full == module->files.own ? "symbol table" : full->path;
+    read_names(module, NAME_FUNCTIONS);
+    return module->mini ? "MiniDebugInfo" : NULL;
+}
+
+// NULL when the module has no lines.
+static const struct symbol_file *open_lines(struct module_symbols *module)
+{
+    struct module_files *files = &module->files;
+    const struct symbol_file *file = module_files_find(files, SYMBOL_NEED_LINES);
+    if (module->sought_lines)
+        return file;
+    module->sought_lines = true;
+    if (file)
+        module->lines = line_index_open(file, files->search, &files->query);
+    else if (files->own || files->found[SYMBOL_NEED_NAMES])
+        symbol_note(&module->notes,
+                    "No files and lines were found for %s. Build it with -g, or give a folder with "
+                    "its debug information to --symbols",
+                    path_last_part(files->query.module_path));
+    return file;
 }
 
 void module_symbols_prepare_lines(struct module_symbols *module, const uint64_t *addresses,
                                   size_t count)
 {
-    (void)module, (void)addresses, (void)count;
+    read_names(module, NAME_FUNCTIONS);
+    const struct symbol_file *file = open_lines(module);
+    if (!file || !count)
+        return;
+    uint64_t *in_file = memory_resize(NULL, count, sizeof *in_file);
+    for (size_t i = 0; i < count; i++)
+        in_file[i] = module_files_address_in(&module->files, file, addresses[i]);
+    line_index_prepare(module->lines, in_file, count);
+    free(in_file);
+}
+
+// Also turns `address` into the one that the table uses.
+static struct line_table table_for(struct module_symbols *module, uint64_t *address)
+{
+    const struct symbol_file *file = open_lines(module);
+    if (!file)
+        return (struct line_table){{0}, {0}};
+    *address = module_files_address_in(&module->files, file, *address);
+    return line_index_table(module->lines, *address);
 }
 
 struct source_frame module_symbols_definition(struct module_symbols *module, uint64_t address)
 {
-    return (struct source_frame){.symbol = module_symbols_function(module, address, NULL)};
+    const char *symbol = module_symbols_function(module, address, NULL);
+    struct line_table table = table_for(module, &address);
+    struct source_frame frame = line_table_definition(table, address);
+    frame.symbol = symbol ? symbol : frame.symbol;
+    return frame;
 }
 
 size_t module_symbols_frames(struct module_symbols *module, uint64_t address,
                              struct source_frame frames[SOURCE_MAX_FRAMES])
 {
-    frames[0] = module_symbols_definition(module, address);
-    return 1;
+    // The symbol table tells a compiler's copies of a function apart, and so matches reports.
+    const char *symbol = module_symbols_function(module, address, NULL);
+    struct line_table table = table_for(module, &address);
+    size_t count = line_table_frames(table, address, frames);
+    if (symbol)
+        frames[count - 1].symbol = symbol;
+    return count;
 }
 
 const char *module_symbols_note(const struct module_symbols *module, size_t index)

@@ -27,7 +27,10 @@ struct module_symbols *module_symbols_open(struct symbol_search *search, const c
                                            struct span build_id);
 void module_symbols_close(struct module_symbols *module);
 
-enum symbol_need { SYMBOL_NEED_NAMES, SYMBOL_NEED_LINES };
+// Whether the file at the module's own path can be read, and is the right build.
+bool module_symbols_has_own_file(struct module_symbols *module, struct error *err);
+
+enum symbol_need { SYMBOL_NEED_NAMES, SYMBOL_NEED_LINES, SYMBOL_NEED_COUNT };
 
 // Optional. Finds the files of several modules at once, so that downloads run side by side.
 void module_symbols_fetch(struct module_symbols *const *modules, size_t count,
@@ -38,7 +41,7 @@ void module_symbols_fetch(struct module_symbols *const *modules, size_t count,
 const char *module_symbols_function(struct module_symbols *, uint64_t address, uint64_t *offset);
 const char *module_symbols_variable(struct module_symbols *, uint64_t address, uint64_t *offset);
 
-// Where function names come from, in words; NULL when there are none.
+// Where function names come from, in words; NULL when there are at most exports.
 const char *module_symbols_origin(struct module_symbols *module);
 
 // Optional. Reads the lines of many addresses at once, on all cores. After it, any number of

@@ -1,48 +1,48 @@
 #include "symbols/query.h"
 
 #include "os/folder.h"
+#include "symbols/download.h"
 
-static struct span code_of(const struct elf *elf)
+void symbol_query_describe(struct symbol_query *query, const struct binary *binary)
 {
-    return elf_section_view(elf, elf_find_section(elf, ".text"));
+    query->id = binary->id;
+    query->link = debug_link_read(binary_section_view(binary, ".gnu_debuglink"));
+    query->code = binary_section_view(binary, ".text");
+    if (binary->format != BINARY_PE)
+        query->pdb_path = NULL;
+    else if (*binary->pe.pdb_path)
+        query->pdb_path = binary->pe.pdb_path;
 }
 
-void symbol_query_describe_elf(struct symbol_query *query, const struct elf *elf)
-{
-    query->id = elf_build_id(elf);
-    query->link = elf_debug_link(elf);
-    query->code = code_of(elf);
-}
-
-static bool is_same_build(const struct symbol_query *query, const struct binary *binary)
-{
-    if (query->id.size || binary->id.size)
-        return span_equal(query->id, binary->id);
-    if (query->code.size && span_equal(query->code, code_of(&binary->elf)))
-        return true;
-    return query->link.name && query->link.crc == elf_debug_link_crc(binary->bytes);
-}
-
-struct symbol_file *symbol_query_judge(const struct symbol_query *query, struct symbol_file *file)
+bool symbol_query_is_same_build(const struct symbol_query *query, const struct symbol_file *file)
 {
     const struct binary *binary = &file->binary;
     const char *name = path_last_part(query->module_path);
-    bool can_tell = query->id.size || binary->id.size || query->link.name ||
-                    (query->code.size && code_of(&binary->elf).size);
-    if (binary->cut_short)
+    struct span code = binary_section_view(binary, ".text");
+    bool has_id = query->id.size || binary->id.size, has_code = query->code.size && code.size;
+    if (binary->cut_short) {
         symbol_note(query->notes, "%s is cut short or damaged, so it was not used", file->path);
-    else if (!can_tell)
+        return false;
+    }
+    if (!has_id && !has_code && !query->link.name) {
         symbol_note(query->notes,
                     "%s was not used: nothing shows that it belongs to this build of %s. Link "
                     "with --build-id",
                     file->path, name);
-    else if (!is_same_build(query, binary))
+        return false;
+    }
+    bool is_same = has_id     ? span_equal(query->id, binary->id)
+                   : has_code ? span_equal(query->code, code)
+                              : query->link.crc == debug_link_crc(binary->bytes);
+    if (!is_same)
         symbol_note(query->notes, "%s belongs to another build of %s, so it was not used",
                     file->path, name);
-    else if (query->need == SYMBOL_NEED_NAMES ? binary->has_names : binary->has_lines)
-        return file;
-    symbol_file_close(file);
-    return NULL;
+    return is_same;
+}
+
+bool symbol_file_meets(const struct symbol_file *file, enum symbol_need need)
+{
+    return need == SYMBOL_NEED_NAMES ? file->binary.has_names : file->binary.has_lines;
 }
 
 struct symbol_file *symbol_query_try(const struct symbol_query *query, const char *path)
@@ -52,9 +52,11 @@ struct symbol_file *symbol_query_try(const struct symbol_query *query, const cha
         return NULL;
     struct error err;
     struct symbol_file *file = symbol_file_open(path, &err);
-    if (file)
-        return symbol_query_judge(query, file);
-    symbol_note(query->notes, "%s", err.message);
+    if (!file)
+        symbol_note(query->notes, "%s", err.message);
+    else if (symbol_query_is_same_build(query, file) && symbol_file_meets(file, query->need))
+        return file;
+    symbol_file_close(file);
     return NULL;
 }
 
@@ -67,6 +69,12 @@ void symbol_note(struct interner *notes, const char *format, ...)
     va_end(args);
     interner_add(notes, span_of_text(arena_printf(&scratch, "%s.", text)));
     arena_free(&scratch);
+}
+
+bool symbol_blame_damage(struct error *err, const struct symbol_file *file)
+{
+    download_forget(file);
+    return error_prefix(err, "%s is damaged", file->path);
 }
 
 char *symbol_id_text(struct arena *owner, struct span id)
@@ -92,4 +100,10 @@ char *path_folder(struct arena *owner, const char *path)
 {
     int length = (int)(path_last_part(path) - path);
     return length ? arena_printf(owner, "%.*s", length - 1, path) : arena_printf(owner, ".");
+}
+
+const char *path_join(struct arena *owner, const char *folder, const char *path)
+{
+    bool is_absolute = path[0] == '/' || path[0] == '\\' || (path[0] && path[1] == ':');
+    return is_absolute || !*folder ? path : arena_printf(owner, "%s/%s", folder, path);
 }

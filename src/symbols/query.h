@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "binary/elf_debug.h"
+#include "binary/debug_section.h"
 #include "symbols/module_symbols.h"
 #include "symbols/symbol_file.h"
 
@@ -11,27 +11,35 @@ struct symbol_query {
     enum symbol_need need;
     const char *module_path;
     struct span id;
+    const char *pdb_path; // NULL unless the module is one for Windows.
     // The next two tell builds apart when there is no id. They need the module's own file.
-    struct elf_debug_link link;
+    struct debug_link link;
     struct span code;
     struct interner *notes;
 };
 
 // Adds what the module's own file tells.
-void symbol_query_describe_elf(struct symbol_query *query, const struct elf *elf);
+void symbol_query_describe(struct symbol_query *query, const struct binary *binary);
 
-// Takes over `file`, and gives it back when it is of the right build and has what is needed.
-// Otherwise gives NULL, with a note if the file is wrong or damaged.
-struct symbol_file *symbol_query_judge(const struct symbol_query *query, struct symbol_file *file);
+// Leaves a note when the file is of another build, or is cut short.
+bool symbol_query_is_same_build(const struct symbol_query *query, const struct symbol_file *file);
 
-// Likewise for the file at `path`, which need not exist.
+bool symbol_file_meets(const struct symbol_file *file, enum symbol_need need);
+
+// Opens the file at `path` if there is one, of the right build, with what is needed. Else NULL.
 struct symbol_file *symbol_query_try(const struct symbol_query *query, const char *path);
 
 void symbol_note(struct interner *notes, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+// Makes a reader's message into one that names the file, and gives false. A damaged download is
+// dropped from the cache.
+bool symbol_blame_damage(struct error *err, const struct symbol_file *file);
 
 char *symbol_id_text(struct arena *owner, struct span id); // In hexadecimal.
 
 // The last part of a path of either system.
 const char *path_last_part(const char *path);
 char *path_folder(struct arena *owner, const char *path);
+const char *path_join(struct arena *owner, const char *folder,
+                      const char *path); // Unless absolute.

@@ -1,6 +1,7 @@
 #include "symbols/search.h"
 
 #include "os/folder.h"
+#include "symbols/download.h"
 #include "symbols/find_local.h"
 
 enum { MAX_INDEXED_ENTRIES = 200000 };
@@ -19,6 +20,10 @@ struct symbol_search *symbol_search_new(struct symbol_search_options options, st
     }
     search->options = options;
     search->options.folders = folders;
+    if (options.use_servers)
+        server_list_read(&search->arena, &search->servers);
+    if (search->servers.count)
+        search->client = http_client_new();
     return search;
 }
 
@@ -26,6 +31,9 @@ void symbol_search_free(struct symbol_search *search)
 {
     if (!search)
         return;
+    if (search->client)
+        http_client_free(search->client);
+    vec_free(&search->servers);
     vec_free(&search->index);
     arena_free(&search->arena);
     free(search);
@@ -98,16 +106,16 @@ static bool is_named_after_module(const struct symbol_query *query, const char *
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
         if (strncmp(name, module, length) == 0 && strcmp(name + length, suffixes[i]) == 0)
             return true;
-    return query->link.name && strcmp(name, path_last_part(query->link.name)) == 0;
+    return (query->link.name && strcmp(name, path_last_part(query->link.name)) == 0) ||
+           (query->pdb_path && strcmp(name, path_last_part(query->pdb_path)) == 0);
 }
 
-struct symbol_file *symbol_search_folders(struct symbol_search *search,
-                                          const struct symbol_query *query)
+// Whatever the file's name, and however deep it lies.
+static struct symbol_file *find_in_index(struct symbol_search *search,
+                                         const struct symbol_query *query)
 {
     struct symbol_file *found = NULL;
-    for (size_t i = 0; i < search->options.folder_count && !found; i++)
-        found = find_in_folder(query, search->options.folders[i]);
-    if (!found && !search->is_indexed)
+    if (!search->is_indexed)
         build_index(search);
     vec_each (file, &search->index)
         if (!found && query->id.size && span_equal(file->id, query->id))
@@ -119,4 +127,35 @@ struct symbol_file *symbol_search_folders(struct symbol_search *search,
         symbol_note(query->notes, "Only %d files were searched for symbols: name a smaller folder",
                     MAX_INDEXED_ENTRIES);
     return found;
+}
+
+struct symbol_file *symbol_search_locally(struct symbol_search *search,
+                                          const struct symbol_query *query)
+{
+    if (!search)
+        return find_on_system(query);
+    struct symbol_file *found = NULL;
+    for (size_t i = 0; i < search->options.folder_count && !found; i++)
+        found = find_in_folder(query, search->options.folders[i]);
+    if (!found)
+        found = find_on_system(query);
+    vec_each (server, &search->servers)
+        if (!found && server->kind == SERVER_FOLDER && query->pdb_path)
+            found = find_in_folder(query, server->location);
+    return found ? found : find_in_index(search, query);
+}
+
+struct symbol_file *symbol_search_servers(struct symbol_search *search,
+                                          const struct symbol_query *query)
+{
+    if (!search || !search->options.use_servers || !query->id.size)
+        return NULL;
+    struct symbol_file *found = download_find(query);
+    vec_each (server, &search->servers)
+        if (!found)
+            found = server_ask(search->client, server, query);
+    if (found && symbol_file_meets(found, query->need))
+        return found;
+    symbol_file_close(found);
+    return NULL;
 }

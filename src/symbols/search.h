@@ -1,7 +1,7 @@
 // The places that the user named: folders, and servers.
 #pragma once
 
-#include "symbols/query.h"
+#include "symbols/server.h"
 
 struct indexed_file {
     const char *path;
@@ -12,9 +12,15 @@ struct symbol_search {
     struct symbol_search_options options;
     VEC(struct indexed_file) index; // All that the folders hold, listed when names do not help.
     bool is_indexed, index_is_partial;
+    struct server_list servers;
+    struct http_client *client;
     struct arena arena;
 };
 
-// A file in the user's folders, whatever its name and however deep; NULL when there is none.
-struct symbol_file *symbol_search_folders(struct symbol_search *search,
+// Each gives NULL when it finds nothing. `search` may be NULL.
+struct symbol_file *symbol_search_locally(struct symbol_search *search,
+                                          const struct symbol_query *query);
+
+// Earlier downloads come first. Threads may ask at once, each with a query of its own.
+struct symbol_file *symbol_search_servers(struct symbol_search *search,
                                           const struct symbol_query *query);

@@ -1,6 +1,6 @@
 #include "symbols/symbol_file.h"
 
-#include "binary/elf_debug.h"
+#include "binary/debug_section.h"
 #include "os/file.h"
 #include "os/folder.h"
 
@@ -41,7 +41,7 @@ struct symbol_file *symbol_file_of_mini_debug_info(const char *path, const struc
 {
     struct buffer unpacked = {0};
     err->message[0] = 0;
-    if (!elf_unpack_mini_debug_info(elf, &unpacked, err))
+    if (!debug_unpack_mini(elf, &unpacked, err))
         error_prefix(err, "%s is damaged", path);
     if (!unpacked.items)
         return NULL;
@@ -59,4 +59,22 @@ void symbol_file_close(struct symbol_file *file)
     vec_free(&file->unpacked);
     arena_free(&file->arena);
     free(file);
+}
+
+// One build has several files, stripped to various degrees, and any of them may get damaged or be
+// repaired. So the id is not enough.
+struct buffer symbol_file_cache_key(const struct symbol_file *file, uint32_t format)
+{
+    struct buffer key = {0};
+    buffer_uint(&key, format, sizeof format);
+    buffer_uint(&key, file->binary.bytes.size, sizeof(uint64_t));
+    buffer_uint(&key, file->modified_unix_ns, sizeof(uint64_t));
+    buffer_bytes(&key, file->binary.id.data, file->binary.id.size);
+    if (!file->binary.id.size) {
+        struct arena scratch = {0};
+        const char *resolved = os_resolve_path(&scratch, file->path);
+        buffer_text(&key, resolved ? resolved : file->path);
+        arena_free(&scratch);
+    }
+    return key;
 }

@@ -9,7 +9,7 @@ struct symbol_file {
     const char *path; // For messages: a download has its URL here.
     struct binary binary;
     uint64_t modified_unix_ns;
-    struct span download_key; // Not empty: it is this entry of the cache.
+    bool is_download;
     struct span mapping;
     struct buffer unpacked;
     struct arena arena;
@@ -27,3 +27,6 @@ struct symbol_file *symbol_file_of_mini_debug_info(const char *path, const struc
                                                    struct error *err);
 
 void symbol_file_close(struct symbol_file *file); // Takes NULL too.
+
+// A key for what is derived from the file. The caller frees it.
+struct buffer symbol_file_cache_key(const struct symbol_file *file, uint32_t format);

@@ -69,6 +69,16 @@ bool os_replace_file(const char *path, struct span contents, struct error *err)
     return replaced;
 }
 
+bool os_read_input(void *bytes, size_t capacity, size_t *size, struct error *err)
+{
+    ssize_t count;
+    while ((count = read(STDIN_FILENO, bytes, capacity)) < 0)
+        if (errno != EINTR)
+            return error_set_errno(err, "cannot read the input");
+    *size = (size_t)count;
+    return true;
+}
+
 FILE *os_create_unique_file(char *path, struct error *err)
 {
     int fd = mkostemp(path, O_CLOEXEC);

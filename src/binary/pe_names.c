@@ -1,0 +1,104 @@
+#include "binary/pe.h"
+#include "binary/strings.h"
+
+enum { TYPE_FUNCTION = 0x20, CLASS_EXTERNAL = 2, CLASS_STATIC = 3 };
+enum { UNWIND_ENTRY_SIZE = 12 };
+
+struct span pe_undecorate(uint16_t machine, struct span name)
+{
+    if (machine != PE_MACHINE_386 || name.size < 2 || (name.data[0] != '_' && name.data[0] != '@'))
+        return name;
+    const uint8_t *mark = memchr(name.data + 1, '@', name.size - 1);
+    return (struct span){name.data + 1, (mark ? (size_t)(mark - name.data) : name.size) - 1};
+}
+
+static struct span symbol_name(const struct pe *pe, struct span field)
+{
+    struct cursor in = cursor_at(field, 0);
+    return cursor_u32(&in) ? strings_padded(field)
+                           : span_of_text(strings_at(pe->strings, cursor_u32(&in)));
+}
+
+static void add_symbols(const struct pe *pe, enum name_kind kind, struct name_builder *builder)
+{
+    for (struct cursor in = cursor_at(pe->symbols, 0); cursor_left(&in);) {
+        struct span field = cursor_take(&in, 8);
+        uint32_t offset = cursor_u32(&in);
+        size_t section_index = cursor_u16(&in) - (size_t)1;
+        bool is_function = cursor_u16(&in) == TYPE_FUNCTION;
+        uint8_t storage = cursor_u8(&in);
+        cursor_take(&in, cursor_u8(&in) * PE_SYMBOL_SIZE); // Auxiliary records.
+        if (section_index >= pe->section_count ||
+            (storage != CLASS_EXTERNAL && storage != CLASS_STATIC))
+            continue;
+        const struct pe_section *section = &pe->sections[section_index];
+        struct span name = symbol_name(pe, field);
+        if (section->is_code != (kind == NAME_FUNCTIONS) || offset >= section->memory_size ||
+            !name.size || name.data[0] == '.')
+            continue;
+        // A function has no size here. Stating one lets it win over labels at its address.
+        uint64_t limit = section->memory_size - offset;
+        name_builder_add(builder, pe->image_base + section->rva + offset,
+                         name_size(is_function ? limit : 0, limit),
+                         pe_undecorate(pe->machine, name));
+    }
+}
+
+// Unwind entries show where an exported function ends; a leaf has none, and ends before the next.
+static uint64_t export_size(struct span unwind_entries, uint32_t rva)
+{
+    uint64_t size = 1;
+    for (size_t low = 0, high = unwind_entries.size / UNWIND_ENTRY_SIZE; low < high;) {
+        size_t middle = (low + high) / 2;
+        struct cursor in = cursor_at(unwind_entries, middle * UNWIND_ENTRY_SIZE);
+        uint32_t start = cursor_u32(&in), end = cursor_u32(&in);
+        if (rva >= end) {
+            low = middle + 1;
+        } else {
+            high = middle;
+            size = (rva < start ? start : end) - rva;
+        }
+    }
+    return size;
+}
+
+static bool is_code(const struct pe *pe, uint32_t rva)
+{
+    for (size_t i = 0; i < pe->section_count; i++)
+        if (rva - pe->sections[i].rva < pe->sections[i].memory_size)
+            return pe->sections[i].is_code;
+    return false;
+}
+
+static void add_exports(const struct pe *pe, enum name_kind kind, struct name_builder *builder)
+{
+    struct cursor header = cursor_at(pe_directory_view(pe, PE_EXPORTS), 24);
+    uint32_t count = cursor_u32(&header);
+    struct span addresses = pe_view_from_rva(pe, cursor_u32(&header));
+    struct cursor names = cursor_at(pe_view_from_rva(pe, cursor_u32(&header)), 0);
+    struct cursor ordinals = cursor_at(pe_view_from_rva(pe, cursor_u32(&header)), 0);
+    struct span unwind_entries = pe->machine == PE_MACHINE_X86_64 && kind == NAME_FUNCTIONS
+                                     ? pe_directory_view(pe, PE_EXCEPTIONS)
+                                     : (struct span){0};
+    for (; count && !names.failed; count--) {
+        struct cursor name = cursor_at(pe_view_from_rva(pe, cursor_u32(&names)), 0);
+        struct cursor address = cursor_at(addresses, cursor_u16(&ordinals) * UINT64_C(4));
+        uint32_t rva = cursor_u32(&address);
+        bool is_forwarded =
+            rva - pe->directories[PE_EXPORTS].rva < pe->directories[PE_EXPORTS].size;
+        if (rva && !is_forwarded && is_code(pe, rva) == (kind == NAME_FUNCTIONS))
+            name_builder_add(builder, pe->image_base + rva,
+                             name_size(0, export_size(unwind_entries, rva)),
+                             span_of_text(cursor_text(&name)));
+    }
+}
+
+struct name_table pe_read_names(const struct pe *pe, enum name_kind kind,
+                                struct name_builder *builder)
+{
+    if (pe->symbols.size)
+        add_symbols(pe, kind, builder);
+    else
+        add_exports(pe, kind, builder);
+    return name_builder_finish(builder, buffer_view(&builder->strings));
+}

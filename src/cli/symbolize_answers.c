@@ -1,0 +1,175 @@
+#include "cli/symbolize_answers.h"
+
+#include "base/table.h"
+#include "base/text.h"
+#include "symbols/demangle.h"
+#include "symbols/query.h"
+
+#include <inttypes.h>
+
+enum { QUESTIONS_PER_JOB = 256 };
+
+// Names and files recur, so each is demangled and quoted once, and then known by its address.
+struct answer_worker {
+    struct table known;
+    struct buffer texts; // Each is its size, as 4 bytes, and then its bytes.
+    struct arena arena;
+};
+
+struct batch {
+    struct answerer *answerer;
+    const struct questions *questions;
+    struct buffer *answers; // One for each job.
+};
+
+struct writer {
+    const struct answerer *answerer;
+    struct answer_worker *worker;
+    struct buffer *out;
+};
+
+static void append_quoted(const struct answerer *answerer, struct buffer *out, const char *text)
+{
+    if (answerer->as_json)
+        text_append_json(out, text);
+    else
+        text_append_printable(out, text);
+}
+
+static void write_recurring(struct writer writer, const char *text, bool is_symbol)
+{
+    struct buffer *texts = &writer.worker->texts;
+    uint32_t *offset = table_slot(&writer.worker->known, (uintptr_t)text << 1 | is_symbol);
+    uint32_t size;
+    if (!*offset) {
+        buffer_uint(texts, 0, sizeof size);
+        *offset = (uint32_t)texts->count;
+        append_quoted(writer.answerer, texts,
+                      is_symbol ? demangle(&writer.worker->arena, text) : text);
+        size = (uint32_t)(texts->count - *offset);
+        memcpy(texts->items + *offset - sizeof size, &size, sizeof size);
+    }
+    memcpy(&size, texts->items + *offset - sizeof size, sizeof size);
+    buffer_bytes(writer.out, texts->items + *offset, size);
+}
+
+static void write_name(struct writer writer, const char *symbol, uint64_t address)
+{
+    if (symbol) {
+        write_recurring(writer, symbol, true);
+        return;
+    }
+    struct buffer name = {0};
+    buffer_printf(&name, "%s+0x%" PRIx64, path_last_part(writer.answerer->path), address);
+    append_quoted(writer.answerer, writer.out, text_of(&name));
+    vec_free(&name);
+}
+
+static void write_place(struct writer writer, struct source_frame frame)
+{
+    bool as_json = writer.answerer->as_json;
+    text_append(writer.out, as_json ? ", \"file\": " : "\n");
+    if (frame.file)
+        write_recurring(writer, frame.file, false);
+    else
+        text_append(writer.out, as_json ? "null" : "??");
+    text_append(writer.out, as_json ? ", \"line\": " : ":");
+    text_append_decimal(writer.out, frame.line);
+}
+
+static void write_hexadecimal(struct buffer *out, uint64_t value)
+{
+    char digits[16];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = "0123456789abcdef"[value & 15];
+    } while (value >>= 4);
+    buffer_bytes(out, digits + first, sizeof digits - first);
+}
+
+static void write_answer(struct writer writer, uint64_t address)
+{
+    const struct answerer *answerer = writer.answerer;
+    struct source_frame frames[SOURCE_MAX_FRAMES];
+    size_t count = 1;
+    if (answerer->with_lines)
+        count = module_symbols_frames(answerer->module, address, frames);
+    else
+        frames[0].symbol = module_symbols_function(answerer->module, address, NULL);
+    if (answerer->as_json) {
+        text_append(writer.out, "{\"address\": \"0x");
+        write_hexadecimal(writer.out, address);
+        text_append(writer.out, "\", \"frames\": [");
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (answerer->as_json)
+            text_append(writer.out, i ? ", {\"name\": " : "{\"name\": ");
+        write_name(writer, frames[i].symbol, address);
+        if (answerer->with_lines)
+            write_place(writer, frames[i]);
+        vec_push(writer.out, answerer->as_json ? '}' : '\n');
+    }
+    text_append(writer.out, answerer->as_json ? "]}\n" : answerer->with_lines ? "\n" : "");
+}
+
+static void answer_some(void *context, size_t job, size_t worker)
+{
+    struct batch *batch = context;
+    struct answerer *answerer = batch->answerer;
+    if (!answerer->workers[worker])
+        answerer->workers[worker] = memory_zeroed(1, sizeof(struct answer_worker));
+    struct buffer out = {0};
+    struct writer writer = {answerer, answerer->workers[worker], &out};
+    size_t end = min_u64((job + 1) * QUESTIONS_PER_JOB, batch->questions->count);
+    for (size_t i = job * QUESTIONS_PER_JOB; i < end; i++) {
+        if (batch->questions->items[i].is_valid)
+            write_answer(writer, batch->questions->items[i].address);
+        else if (answerer->as_json)
+            text_append(&out, "{\"address\": null, \"frames\": []}\n");
+        else
+            text_append(&out, answerer->with_lines ? "??\n??:0\n\n" : "??\n");
+    }
+    batch->answers[job] = out;
+}
+
+// After this, threads only read from the module.
+static void prepare(const struct answerer *answerer, const struct questions *questions)
+{
+    module_symbols_function(answerer->module, 0, NULL);
+    if (!answerer->with_lines)
+        return;
+    VEC(uint64_t) addresses = {0};
+    vec_each (question, questions)
+        if (question->is_valid)
+            vec_push(&addresses, question->address);
+    module_symbols_prepare_lines(answerer->module, addresses.items, addresses.count);
+    vec_free(&addresses);
+}
+
+void answerer_write(struct answerer *answerer, const struct questions *questions, FILE *out)
+{
+    if (!questions->count)
+        return;
+    prepare(answerer, questions);
+    size_t jobs = (questions->count + QUESTIONS_PER_JOB - 1) / QUESTIONS_PER_JOB;
+    struct batch batch = {answerer, questions, memory_zeroed(jobs, sizeof(struct buffer))};
+    os_parallel_for(jobs, answer_some, &batch);
+    for (size_t i = 0; i < jobs; i++) {
+        fwrite(batch.answers[i].items, 1, batch.answers[i].count, out);
+        vec_free(&batch.answers[i]);
+    }
+    free(batch.answers);
+}
+
+void answerer_free(struct answerer *answerer)
+{
+    for (size_t i = 0; i < OS_MAX_WORKERS; i++) {
+        struct answer_worker *worker = answerer->workers[i];
+        if (!worker)
+            continue;
+        table_free(&worker->known);
+        vec_free(&worker->texts);
+        arena_free(&worker->arena);
+        free(worker);
+    }
+}
