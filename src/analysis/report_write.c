@@ -2,6 +2,9 @@
 #include "analysis/view_parts.h"
 #include "base/text.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 enum { DRAIN_BYTES = 256 * 1024 };
 
 struct output {
@@ -58,6 +61,15 @@ static void put_plain(struct output *output, const struct column *column, const 
     case COLUMN_OPTIONAL:
     case COLUMN_KNOWN_NS:
         put_known_number(output, column_number(column, row));
+        break;
+    case COLUMN_CHANGE:
+        buffer_printf(output->out, "%" PRId64, *(const int64_t *)field);
+        break;
+    case COLUMN_REAL:
+        if (isfinite(*(const double *)field))
+            buffer_printf(output->out, "%.6g", *(const double *)field);
+        else
+            text_append(output->out, output->null);
         break;
     case COLUMN_FUNCTION:
         put_known_text(output, analysis_function_name(analysis, *(const uint32_t *)field));
@@ -161,15 +173,30 @@ static void put_json_number(struct buffer *out, const char *name, uint64_t numbe
     text_append_decimal(out, number);
 }
 
+static const struct column note_columns[] = {{"note", COLUMN_TEXT, 0, NULL}, {0}};
+const struct row_type note_type = {sizeof(char *), note_columns};
+
+void rows_write_json(const char *key, const struct row_type *type, struct row_list rows,
+                     struct buffer *out, FILE *drain)
+{
+    struct output output = {out, drain, .put_text = text_append_json, .null = "null"};
+    buffer_printf(out, "\"%s\":", key);
+    put_json_list(&output, type, rows, "\n");
+}
+
+void row_write_json(const struct column *columns, const void *row, struct buffer *out)
+{
+    put_json_row(&(struct output){out, .put_text = text_append_json, .null = "null"}, columns, row);
+}
+
 void report_write_json(const struct report *report, struct buffer *out, FILE *drain)
 {
-    static const struct column note_columns[] = {{"note", COLUMN_TEXT, 0, NULL}, {0}};
     struct output output = json_output(report, out, drain);
     text_append(out, "{\"rows\":");
     put_json_list(&output, &report->view->row_type, report->rows, "\n");
     text_append(out, ",\n\"notes\":");
-    put_json_list(&output, &(struct row_type){sizeof(char *), note_columns},
-                  (struct row_list){report->notes.items, report->notes.count}, "\n");
+    put_json_list(&output, &note_type, (struct row_list){report->notes.items, report->notes.count},
+                  "\n");
     if (report->thread_states.count) {
         text_append(out, ",\n\"interrupted\":");
         put_json_list(&output, &stacks_view.row_type, report->thread_states, "\n");

@@ -14,6 +14,8 @@ enum column_type {
     COLUMN_COUNT,    // uint64_t
     COLUMN_NS,       // uint64_t
     COLUMN_KNOWN_NS, // uint64_t; null when 0.
+    COLUMN_CHANGE,   // int64_t
+    COLUMN_REAL,     // double; null when not finite.
     COLUMN_FUNCTION, // uint32_t, a function: its name.
     COLUMN_MODULE,   // uint32_t, a function: its module's name.
     COLUMN_FILE,     // uint32_t, a function: its source file. Shown only when lines are asked for.
@@ -87,3 +89,9 @@ void report_free(struct report *report);
 // JSON is {"rows": [...], "notes": [...]} and a few fields about the whole selection.
 void report_write_json(const struct report *report, struct buffer *out, FILE *drain);
 void report_write_csv(const struct report *report, struct buffer *out, FILE *drain);
+
+// Appends `"key":[...]`, for rows or notes that refer to no function or path by its number.
+void rows_write_json(const char *key, const struct row_type *type, struct row_list rows,
+                     struct buffer *out, FILE *drain);
+void row_write_json(const struct column *columns, const void *row, struct buffer *out);
+extern const struct row_type note_type;

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 struct unit {
     const char *name;
@@ -23,6 +24,13 @@ bool parse_count(const char *text, uint64_t *count)
 {
     bool overflowed = false;
     return *text && !*take_digits(text, count, &overflowed) && !overflowed;
+}
+
+bool parse_percent(const char *text, double *percent)
+{
+    char *end;
+    *percent = strtod(text, &end);
+    return end != text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 1e12;
 }
 
 static uint64_t duration_unit_ns(const char *name)

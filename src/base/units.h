@@ -11,6 +11,9 @@ bool parse_duration(const char *text, uint64_t *ns, struct error *err);
 // Takes decimal digits and nothing else.
 bool parse_count(const char *text, uint64_t *count);
 
+// Takes "5", "0.5%" and the like.
+bool parse_percent(const char *text, double *percent);
+
 // Returned by value, so that `format_duration(ns).text` can be an argument of printf.
 struct formatted {
     char text[32];

@@ -35,9 +35,8 @@ static bool set_limit(struct request *request, const char *text, struct error *e
 
 static bool set_min_share(struct request *request, const char *text, struct error *err)
 {
-    char *end;
-    double percent = strtod(text, &end);
-    if (end == text || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= 100))
+    double percent;
+    if (!parse_percent(text, &percent) || percent > 100)
         return error_set(err, "--min-share takes a percentage such as 0.5, not '%s'", text);
     request->options.min_share = percent / 100;
     return true;

@@ -108,6 +108,27 @@ struct profile *profile_open(const char *path, struct error *err)
     return profile;
 }
 
+// The run has the first part to itself.
+bool profile_read_run(struct arena *owner, const char *path, struct profile_run *run,
+                      struct error *err)
+{
+    struct span bytes;
+    if (!os_map_file(path, &bytes, err))
+        return false;
+    struct cursor in = cursor_at(bytes, FORMAT_MAGIC_BYTES + sizeof(uint32_t));
+    size_t size = part_read(&in, &(struct part){0}) == PART_WHOLE ? in.offset : bytes.size;
+    struct profile *profile = profile_parse((struct span){bytes.data, size}, path, err);
+    bool is_read = profile;
+    if (is_read) {
+        *run = profile->run;
+        run->command = arena_text(owner, span_of_text(run->command));
+        run->instrumentation = arena_text(owner, span_of_text(run->instrumentation));
+    }
+    profile_close(profile);
+    os_unmap_file(bytes);
+    return is_read;
+}
+
 void profile_close(struct profile *profile)
 {
     if (!profile)

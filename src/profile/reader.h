@@ -43,6 +43,9 @@ struct profile {
 struct profile *profile_open(const char *path, struct error *err);
 // The same for bytes in memory, which must outlive the profile. `path` is for messages.
 struct profile *profile_parse(struct span bytes, const char *path, struct error *err);
+// Only the run, which is quick however large the file.
+bool profile_read_run(struct arena *owner, const char *path, struct profile_run *run,
+                      struct error *err);
 void profile_close(struct profile *profile);
 
 // Which of an activity's lists to read; the others stay empty and cost nothing.

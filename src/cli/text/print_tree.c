@@ -1,37 +1,7 @@
 // The top-down and bottom-up views as text.
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/text/report_text.h"
-
-// Flags the rows that have no later sibling.
-static bool *find_last_siblings(struct page *page, const struct tree_row *rows, size_t count)
-{
-    bool *is_last = arena_new(&page->arena, bool, count);
-    bool *has_later_child = arena_new(&page->arena, bool, count + 1);
-    for (size_t i = count; i-- > 0;) {
-        is_last[i] = !has_later_child[rows[i].parent];
-        has_later_child[rows[i].parent] = true;
-    }
-    return is_last;
-}
-
-// A tree deeper than the screen is wide starts again from the left, and says how deep it is there.
-static const char *guides_of(struct page *page, const bool *is_last_at, uint32_t depth)
-{
-    const struct glyphs *glyphs = page->screen.glyphs;
-    size_t levels = page->screen.width ? max_u64(page->screen.width / 6, 4) - 1 : 40;
-    size_t skipped = depth ? (depth - 1) / levels * levels : 0;
-    struct buffer text = {0};
-    if (skipped)
-        buffer_printf(&text, "+%zu ", skipped);
-    for (size_t level = skipped + 1; level < depth; level++)
-        text_append(&text, is_last_at[level] ? "  " : glyphs->trunk);
-    if (depth)
-        text_append(&text, is_last_at[depth] ? glyphs->last_branch : glyphs->branch);
-    const char *guides = arena_text(&page->arena, buffer_view(&text));
-    vec_free(&text);
-    return guides;
-}
+#include "cli/text/tree_guides.h"
 
 static void put_figures(struct page *page, struct grid *grid, const struct tree_row *row,
                         uint64_t whole_ns)
@@ -73,14 +43,15 @@ void print_tree(struct page *page)
                         .name_title = is_top_down ? "Function" : "Function, then its callers"};
     const struct tree_row *rows = page->report->rows.items;
     size_t count = page->report->rows.count;
-    const bool *is_last = find_last_siblings(page, rows, count);
-    bool *is_last_at = arena_new(&page->arena, bool, count);
+    uint32_t *depths = arena_new(&page->arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        depths[i] = rows[i].depth;
+    const char **guides = tree_guides(&page->screen, &page->arena, depths, count);
     uint64_t whole_ns = cost_total_run_ns(&query_call_tree(page->query)->nodes.items[0].cost);
     for (size_t i = 0; i < count; i++) {
         put_figures(page, &grid, &rows[i], whole_ns);
-        is_last_at[rows[i].depth] = is_last[i];
         struct grid_name name = page_function_name(page, rows[i].function);
-        name.guides = guides_of(page, is_last_at, rows[i].depth);
+        name.guides = guides[i];
         if (!is_top_down && !rows[i].depth && name.style == STYLE_PLAIN)
             name.style = STYLE_BOLD;
         if (rows[i].folded && is_top_down)
