@@ -4,6 +4,7 @@ set_target_properties(weft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_
 target_link_libraries(weft PRIVATE
     weft_analysis
     weft_base
+    weft_export
     weft_os
     weft_record
     weft_symbols

@@ -9,9 +9,13 @@ extern const struct command ctl_command;
 extern const struct command report_command;
 extern const struct command symbolize_command;
 extern const struct command cache_command;
+extern const struct command diff_command;
+extern const struct command merge_command;
+extern const struct command export_command;
 
 static const struct command *const commands[] = {
-    &record_command, &ctl_command, &report_command, &symbolize_command, &cache_command, NULL,
+    &record_command, &ctl_command,       &report_command, &diff_command, &merge_command,
+    &export_command, &symbolize_command, &cache_command,  NULL,
 };
 
 static void print_overview(FILE *out)

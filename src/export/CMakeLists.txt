@@ -1,0 +1,2 @@
+weft_layer(export USES analysis LIBRARIES deflate)
+weft_embed(weft_export flame_script ${CMAKE_CURRENT_SOURCE_DIR}/flame/script.js)
