@@ -39,11 +39,22 @@ def descendants(pid: int) -> list[int]:
     return found
 
 
-def is_alive(pid: int) -> bool:
+def state_of(pid: int) -> str:
+    """The letter that ps shows for a process or thread; X when it is gone."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
     except OSError:
-        return False
+        return "X"
+
+
+def is_alive(pid: int) -> bool:
+    return state_of(pid) not in "ZX"
+
+
+def end_process(pid: int) -> None:
+    """A negative number names a process group."""
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGKILL)
 
 
 def wait_until(condition: Callable[[], Optional[T]], what: str) -> T:
@@ -86,8 +97,7 @@ class Process:
     def kill(self) -> None:
         strays = descendants(self.pid) if self._child.returncode is None else []
         for target in [-self.pid, *strays]:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(target, signal.SIGKILL)
+            end_process(target)
         self._child.wait()
 
     def stderr(self) -> str:
@@ -133,3 +143,9 @@ def run(command: Sequence[object], status: Optional[int] = 0, input: str = "",
         result = process.finish(input, timeout)
     assert status is None or result.status == status, f"expected exit status {status} of {result}"
     return result
+
+
+def with_private_folder(folder: str, script: str, mount_options: str) -> list[str]:
+    """A command that runs the script with an empty file system of its own at `folder`."""
+    return ["unshare", "--map-current-user", "--keep-caps", "--mount", "sh", "-c",
+            f"mount -t tmpfs -o {mount_options} none {folder} || exit\n{script}"]
