@@ -1,6 +1,7 @@
 #include "analysis/merge/merge.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "os/heap.h"
 #include "os/output.h"
 #include "os/terminal.h"
 
@@ -37,6 +38,7 @@ static int run_merge(int argc, char **argv)
         print_message("%s", err.message);
         return 2;
     }
+    os_keep_free_memory();
     FILE *file = os_output_open(output, &err);
     bool is_merged =
         file && merge_recordings(argv + optind, (size_t)(argc - optind), file, output, warn, &err);

@@ -114,26 +114,49 @@ static void write_header(struct callgrind *writer, const struct cost *whole)
     write_events(out, whole->total_ns, whole->total_wait_ns);
 }
 
+static int by_caller(const void *left, const void *right)
+{
+    const struct call_edge *a = left, *b = right;
+    uint64_t first = table_pair(a->caller, a->callee), second = table_pair(b->caller, b->callee);
+    return (first > second) - (first < second);
+}
+
+// A block for each function: its own cost, and then its calls.
+static void write_functions(struct callgrind *writer)
+{
+    const struct call_edges *unsorted = query_call_edges(writer->job->query);
+    size_t count = analysis_function_count(writer->job->analysis), next = 0;
+    struct call_edges edges = {0};
+    vec_each (edge, unsorted)
+        vec_push(&edges, *edge);
+    vec_sort(&edges, by_caller);
+    const struct cost **costs = memory_zeroed(count, sizeof *costs);
+    vec_each (item, query_functions(writer->job->query))
+        costs[item->function] = &item->cost;
+    for (uint32_t function = 0; function < count; function++) {
+        const struct cost *cost = costs[function];
+        if (!cost && (next == edges.count || edges.items[next].caller != function))
+            continue;
+        vec_push(writer->out, '\n');
+        uint32_t line = write_function(writer, function, false);
+        text_append_decimal(writer->out, line);
+        write_events(writer->out, cost ? cost->self_ns : 0, cost ? cost->self_wait_ns : 0);
+        for (; next < edges.count && edges.items[next].caller == function; next++)
+            write_call(writer, &edges.items[next], line);
+        sink_drain(&writer->job->sink);
+    }
+    free(costs);
+    vec_free(&edges);
+}
+
 bool export_callgrind(struct export_job *job, struct error *err)
 {
     (void)err;
     struct callgrind writer = {.job = job, .out = &job->sink.out};
-    const struct call_edges *edges = query_call_edges(job->query);
     const struct call_tree *tree = query_call_tree(job->query);
     sum_first_entries(&writer, tree);
     write_header(&writer, &tree->nodes.items[0].cost);
-    vec_each (item, query_functions(job->query)) {
-        text_append_decimal(writer.out, write_function(&writer, item->function, false));
-        write_events(writer.out, item->cost.self_ns, item->cost.self_wait_ns);
-        sink_drain(&job->sink);
-    }
-    uint32_t caller = UINT32_MAX, caller_line = 0;
-    vec_each (edge, edges) {
-        if (edge->caller != caller)
-            caller_line = write_function(&writer, caller = edge->caller, false);
-        write_call(&writer, edge, caller_line);
-        sink_drain(&job->sink);
-    }
+    write_functions(&writer);
     table_free(&writer.entry_by_edge);
     vec_free(&writer.entries);
     interner_free(&writer.objects);

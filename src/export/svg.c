@@ -62,13 +62,23 @@ static void describe(void *context, uint32_t index, struct flame_look *look)
                   format_count(calls).text, calls == 1 ? "" : "s");
 }
 
+// "/usr/bin/sort -n" becomes "sort -n". A quoted program is left as it is.
+static const char *without_folder(const char *command)
+{
+    const char *name = command;
+    for (const char *next = command; *next && !strchr(" '", *next); next++)
+        if (*next == '/')
+            name = next + 1;
+    return name;
+}
+
 bool export_svg(struct export_job *job, struct error *err)
 {
     (void)err;
     const struct call_tree *tree = query_call_tree(job->query);
     const struct cost *whole = &tree->nodes.items[0].cost;
     struct flame_graph graph = {
-        .title = analysis_profile(job->analysis)->run.command,
+        .title = without_folder(analysis_profile(job->analysis)->run.command),
         .keys = {{flame_blend(OWN_YELLOW, OWN_ORANGE, 0.5), "Program"},
                  {SYSTEM_DARK, "System library"},
                  {WAITING_BLUE, "Mostly waits"}},

@@ -1,6 +1,7 @@
 #include "analysis/merge/merge.h"
 
 #include "analysis/merge/tables.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "os/thread.h"
 
@@ -36,27 +37,28 @@ static void add_warning(struct merge *merge, const char *note)
     merge->warn(note);
 }
 
-static int by_path(const void *left, const void *right)
-{
-    const struct profile_cost *a = left, *b = right;
-    return (a->path > b->path) - (a->path < b->path);
-}
+struct cost_rank {
+    uint64_t path, index;
+};
 
 // Processes of one input may have paths of their own for what is one merged path.
 static void renumber_costs(struct profile_activity *activity, const struct renumbering *to)
 {
-    vec_each (cost, &activity->costs)
-        cost->path = to->paths[cost->path];
-    vec_sort(&activity->costs, by_path);
-    struct profile_cost *costs = activity->costs.items;
-    size_t kept = 0;
-    vec_each (cost, &activity->costs) {
-        if (kept && costs[kept - 1].path == cost->path)
-            summed_add_cost(&costs[kept - 1], cost);
-        else
-            costs[kept++] = *cost;
+    VEC(struct cost_rank) ranks = {0};
+    vec_extend_to(&ranks, activity->costs.count);
+    for (size_t i = 0; i < ranks.count; i++)
+        ranks.items[i] = (struct cost_rank){to->paths[activity->costs.items[i].path], i};
+    vec_sort_by_leading_u64(&ranks);
+    __typeof__(activity->costs) sorted = {0};
+    vec_reserve(&sorted, ranks.count);
+    vec_each (rank, &ranks) {
+        if (rank == ranks.items || rank[-1].path != rank->path)
+            sorted.items[sorted.count++] = (struct profile_cost){.path = (uint32_t)rank->path};
+        summed_add_cost(&sorted.items[sorted.count - 1], &activity->costs.items[rank->index]);
     }
-    activity->costs.count = kept;
+    vec_free(&ranks);
+    vec_free(&activity->costs);
+    activity->costs = sorted;
 }
 
 static void renumber_events(struct profile_activity *activity, const struct renumbering *to)
@@ -212,32 +214,54 @@ static void add_input(struct merge *merge, struct summed *input)
 
 struct batch {
     char *const *paths;
+    size_t count;
     struct summed inputs[OS_MAX_WORKERS];
 };
 
-static void read_input(void *context, size_t index, size_t worker)
+// Inputs are added in order by one worker, while the others read the next batch.
+struct round {
+    struct merge *merge;
+    struct batch *adding, *reading;
+    bool has_failed;
+    struct error *err;
+};
+
+static void work_on_round(void *context, size_t job, size_t worker)
 {
     (void)worker;
-    struct batch *batch = context;
-    summed_read(&batch->inputs[index], batch->paths[index]);
+    struct round *round = context;
+    if (job) {
+        summed_read(&round->reading->inputs[job - 1], round->reading->paths[job - 1]);
+        return;
+    }
+    for (size_t i = 0; i < round->adding->count; i++) {
+        struct summed *input = &round->adding->inputs[i];
+        if (!round->has_failed && !input->profile) {
+            round->has_failed = true;
+            *round->err = input->err;
+        }
+        if (!round->has_failed)
+            add_input(round->merge, input);
+        summed_free(input);
+    }
 }
 
 static bool add_inputs(struct merge *merge, char *const *paths, size_t count, struct error *err)
 {
-    bool is_read = true;
-    for (size_t done = 0, size; done < count && is_read; done += size) {
-        struct batch batch = {.paths = paths + done};
-        size = min_u64(os_worker_count(), count - done);
-        os_parallel_for(size, read_input, &batch);
-        for (struct summed *input = batch.inputs; input < batch.inputs + size; input++) {
-            if (is_read && !input->profile)
-                is_read = error_set(err, "%s", input->err.message);
-            if (is_read)
-                add_input(merge, input);
-            summed_free(input);
-        }
-    }
-    return is_read;
+    struct batch batches[2] = {0};
+    struct round round = {merge, &batches[0], &batches[1], .err = err};
+    size_t batch_size = min_u64(2 * os_worker_count(), OS_MAX_WORKERS);
+    do {
+        struct batch *read = round.reading;
+        read->paths = paths;
+        read->count = round.has_failed ? 0 : min_u64(batch_size, count);
+        paths += read->count;
+        count -= read->count;
+        os_parallel_for(1 + read->count, work_on_round, &round);
+        round.reading = round.adding;
+        round.adding = read;
+    } while (round.adding->count);
+    return !round.has_failed;
 }
 
 // A recording with no end reads as cut short, which keeps `weft diff` from trusting it.

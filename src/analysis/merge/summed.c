@@ -1,5 +1,6 @@
 #include "analysis/merge/summed.h"
 
+#include "base/sort.h"
 #include "profile/writer.h"
 
 // Each table gives an item's index, plus one, in a list of the activity that is being summed.
@@ -8,7 +9,13 @@ struct thread_index {
     struct table costs, hidden, waits, fibers, labels;
 };
 
+// The first thread to use a path finds its cost here, which spares most costs a hash table.
+struct path_owner {
+    uint32_t thread, cost;
+};
+
 struct adder {
+    struct path_owner *owners; // By path; NULL for a frame, which is too small to gain by it.
     struct profile_slice sum;
     VEC(struct thread_index) activities; // In step with the sum's.
     struct table activity_by_thread;
@@ -32,12 +39,24 @@ struct wait_history {
     bool starts_run, starts_snapshot;
 };
 
-static void add_costs(struct profile_activity *sum, struct thread_index *index,
+static struct profile_cost *cost_for(struct adder *adder, struct profile_activity *sum,
+                                     struct thread_index *index, uint32_t path)
+{
+    struct path_owner *owner = adder->owners ? &adder->owners[path] : NULL;
+    if (owner && !owner->thread) {
+        *owner = (struct path_owner){sum->thread, (uint32_t)sum->costs.count};
+        vec_push(&sum->costs, {.path = path});
+    }
+    if (owner && owner->thread == sum->thread)
+        return &sum->costs.items[owner->cost];
+    return item_for(&index->costs, path, &sum->costs, {.path = path});
+}
+
+static void add_costs(struct adder *adder, struct profile_activity *sum, struct thread_index *index,
                       const struct profile_activity *activity)
 {
     vec_each (cost, &activity->costs)
-        summed_add_cost(item_for(&index->costs, cost->path, &sum->costs, {.path = cost->path}),
-                        cost);
+        summed_add_cost(cost_for(adder, sum, index, cost->path), cost);
     vec_each (hidden, &activity->hidden) {
         struct profile_hidden_cost *to = item_for(&index->hidden, hidden->function, &sum->hidden,
                                                   {.function = hidden->function});
@@ -118,21 +137,15 @@ static void add_slice(struct adder *adder, const struct profile_slice *slice,
         vec_extend_to(&adder->activities, sum->activities.count);
         struct thread_index *index = &adder->activities.items[to - sum->activities.items];
         to->cpu_ns += activity->cpu_ns;
-        add_costs(to, index, activity);
+        add_costs(adder, to, index, activity);
         add_waits(adder, to, index, activity, history);
         add_labels(to, index, activity);
     }
 }
 
-static int by_duration(const void *left, const void *right)
-{
-    const struct profile_duration_count *a = left, *b = right;
-    return (a->duration_ns > b->duration_ns) - (a->duration_ns < b->duration_ns);
-}
-
 static void sum_equal_durations(struct profile_label_cost *label)
 {
-    vec_sort(&label->durations, by_duration);
+    vec_sort_by_leading_u64(&label->durations);
     struct profile_duration_count *items = label->durations.items;
     size_t kept = 0;
     vec_each (duration, &label->durations) {
@@ -147,9 +160,12 @@ static void sum_equal_durations(struct profile_label_cost *label)
 // Moves the sum to `slices`, and leaves the adder empty.
 static void finish_sum(struct adder *adder, struct slices *slices)
 {
-    vec_each (activity, &adder->sum.activities)
+    vec_each (activity, &adder->sum.activities) {
         vec_each (label, &activity->labels)
             sum_equal_durations(label);
+        for (size_t i = 0; adder->owners && i < activity->costs.count; i++)
+            adder->owners[activity->costs.items[i].path].thread = 0;
+    }
     vec_push(slices, adder->sum);
     vec_each (index, &adder->activities) {
         table_free(&index->costs);
@@ -161,7 +177,7 @@ static void finish_sum(struct adder *adder, struct slices *slices)
     vec_free(&adder->activities);
     table_free(&adder->activity_by_thread);
     interner_free(&adder->wait_keys);
-    *adder = (struct adder){0};
+    *adder = (struct adder){.owners = adder->owners};
 }
 
 static void copy_frame(struct summed *summed, const struct profile_slice *frame)
@@ -175,7 +191,8 @@ static void copy_frame(struct summed *summed, const struct profile_slice *frame)
 
 static bool sum_slices(struct summed *summed, struct profile_slice_reader *reader)
 {
-    struct adder adder = {0};
+    struct adder adder = {.owners =
+                              memory_zeroed(summed->profile->paths.count, sizeof *adder.owners)};
     struct wait_history history = {0};
     bool has_slice = false;
     size_t next = 0;
@@ -196,6 +213,7 @@ static bool sum_slices(struct summed *summed, struct profile_slice_reader *reade
     if (has_slice)
         finish_sum(&adder, &summed->snapshots);
     table_free(&history.tickets);
+    free(adder.owners);
     return next == summed->profile->slices.count;
 }
 

@@ -106,15 +106,22 @@ static void add_functions(struct input *input)
     }
 }
 
-static uint32_t add_path(struct input *input, struct profile_path path)
+// Runs of one program mostly come upon their paths in the same order, so the path after `previous`
+// is tried before the hash table.
+static uint32_t add_path(struct input *input, struct profile_path path, uint32_t previous)
 {
     struct merged_tables *tables = input->tables;
     path.parent = input->to.paths[path.parent];
     path.target = input->to.paths[path.target];
     path.function = input->to.functions[path.function];
+    bool is_plain = path.kind == PROFILE_PATH_CALL && !path.calls_are_lower_bound;
+    uint64_t step = is_plain ? table_pair(path.parent, path.function) : UINT64_MAX;
+    if (is_plain && previous < tables->path_steps.count &&
+        tables->path_steps.items[previous] == step)
+        return previous + 1;
     uint32_t *number;
-    if (path.kind == PROFILE_PATH_CALL && !path.calls_are_lower_bound) {
-        number = table_slot(&tables->call_paths, table_pair(path.parent, path.function));
+    if (is_plain) {
+        number = table_slot(&tables->call_paths, step);
     } else {
         const uint32_t fields[] = {path.kind, path.parent, path.function, path.target,
                                    path.calls_are_lower_bound};
@@ -122,8 +129,10 @@ static uint32_t add_path(struct input *input, struct profile_path path)
         buffer_text(&tables->key, path.name ? path.name : "");
         number = number_for(&tables->marked_paths, &tables->key);
     }
-    if (!*number)
+    if (!*number) {
         *number = profile_write_path(tables->writer, &path);
+        vec_push(&tables->path_steps, step);
+    }
     return *number;
 }
 
@@ -201,7 +210,7 @@ struct renumbering merged_tables_add(struct merged_tables *tables, struct arena 
         add_module(&input, m);
     add_functions(&input);
     for (size_t p = 1; p < profile->paths.count; p++)
-        input.to.paths[p] = add_path(&input, profile->paths.items[p]);
+        input.to.paths[p] = add_path(&input, profile->paths.items[p], input.to.paths[p - 1]);
     for (size_t p = 1; p < profile->processes.count; p++)
         processes[p] = profile_write_process(tables->writer, &profile->processes.items[p]);
     for (size_t t = 1; t < profile->threads.count; t++) {
@@ -225,6 +234,7 @@ void merged_tables_free(struct merged_tables *tables)
     record_index_free(&tables->objects);
     record_index_free(&tables->labels);
     table_free(&tables->call_paths);
+    vec_free(&tables->path_steps);
     vec_free(&tables->module_details);
     vec_free(&tables->function_details);
     vec_free(&tables->key);

@@ -26,7 +26,8 @@ struct merged_tables {
     struct profile_writer *writer;
     size_t inputs;
     struct record_index modules, functions, functions_by_name, marked_paths, objects, labels;
-    struct table call_paths;
+    struct table call_paths;  // By parent and function.
+    VEC(uint64_t) path_steps; // Path n's key in that table, at index n - 1.
     VEC(struct merged_module) module_details;
     VEC(struct merged_function) function_details;
     struct buffer key;

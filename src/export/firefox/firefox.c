@@ -82,6 +82,8 @@ static void write_meta(struct firefox *firefox, const struct profile *profile)
                      "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,"
                      "\"symbolicationNotSupported\":true,\"usesOnlyOneStackType\":true,"
                      "\"sourceCodeIsNotOnSearchfox\":true,\"importedFrom\":\"weft\",");
+    text_append(
+        out, "\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"µs\"},");
     text_append(out, categories);
     text_append(out, marker_schema);
     write_notes(firefox);

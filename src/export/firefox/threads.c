@@ -59,6 +59,17 @@ static void write_samples(struct firefox *firefox, const struct placed_samples *
         previous_ns = sample->time_ns;
     }
     firefox_end_list(firefox);
+    // The profiler ranks threads by this, and hides the idle ones. It is the running time since
+    // the sample before.
+    text_append(firefox->out, "\"threadCPUDelta\":[");
+    uint64_t run_ns = 0;
+    vec_each (sample, placed) {
+        firefox_number(firefox, run_ns / NS_PER_US);
+        run_ns %= NS_PER_US;
+        if (sample->stack && firefox->stacks.items[sample->stack - 1].frame % 2 == 0)
+            run_ns += sample->weight_ns;
+    }
+    firefox_end_list(firefox);
     text_append(firefox->out, "\"weight\":[");
     vec_each (sample, placed)
         firefox_milliseconds(firefox, sample->weight_ns);
