@@ -1,4 +1,5 @@
 #include "analysis/sums.h"
+#include "os/large_array.h"
 
 // Marks the nodes with anything in or below them, and counts those that are no folds.
 static size_t mark_live_nodes(const struct shape *shape, struct node_sum *sums)
@@ -62,7 +63,8 @@ const struct call_tree *query_call_tree(struct query *query)
     const struct shape *shape = query_shape(query);
     struct node_sum *sums = sum_costs(query, shape);
     query->node_of_shape = arena_new(&query->arena, uint32_t, shape->node_count);
-    vec_reserve(&tree->nodes, mark_live_nodes(shape, sums));
+    tree->nodes.capacity = mark_live_nodes(shape, sums);
+tree->nodes.items = os_large_array(tree->nodes.capacity, sizeof *tree->nodes.items);
     vec_push(&tree->nodes, {.end = 1});
     for (size_t i = 1; i < shape->node_count; i++) {
         const struct shape_node *form = &shape->nodes[i];

@@ -1,6 +1,7 @@
 #include "analysis/shape.h"
 
 #include "analysis/engine.h"
+#include "os/large_array.h"
 
 // Nodes in the order of their making, in which a parent comes before its children.
 struct draft {
@@ -57,8 +58,8 @@ static struct path_place place_path(struct draft *draft, const struct analysis *
 // Gives each node's index in preorder, from the sizes of the subtrees: no stack is needed.
 static uint32_t *preorder_of(const struct draft *draft)
 {
-    uint32_t *order = memory_zeroed(draft->count, sizeof *order);
-    uint32_t *next_free = memory_zeroed(draft->count, sizeof *next_free);
+    uint32_t *order = os_large_array(draft->count, sizeof *order);
+    uint32_t *next_free = os_large_array(draft->count, sizeof *next_free);
     uint32_t *descendants = order; // Each is read just before its place is overwritten.
     for (uint32_t i = draft->count - 1; i > 0; i--)
         descendants[draft->nodes[i].parent] += descendants[i] + 1;
@@ -83,16 +84,16 @@ void shape_build(struct shape *shape, const struct analysis *analysis, const boo
     struct draft draft = {.count = 1, .slot_bits = 4};
     while ((size_t)1 << draft.slot_bits < 2 * selected_count)
         draft.slot_bits++;
-    draft.nodes = memory_zeroed(selected_count + 1, sizeof *draft.nodes);
-    draft.slots = memory_zeroed((size_t)1 << draft.slot_bits, sizeof *draft.slots);
-    struct path_place *places = memory_zeroed(path_count, sizeof *places);
+    draft.nodes = os_large_array(selected_count + 1, sizeof *draft.nodes);
+    draft.slots = os_large_array((size_t)1 << draft.slot_bits, sizeof *draft.slots);
+    struct path_place *places = os_large_array(path_count, sizeof *places);
     for (size_t path = 0; path < path_count; path++)
         if (!selected || selected[path])
             places[path] = place_path(&draft, analysis, places, &profile->paths.items[path]);
     free(draft.slots);
 
     uint32_t *order = preorder_of(&draft);
-    *shape = (struct shape){memory_zeroed(draft.count, sizeof *shape->nodes), draft.count, places};
+    *shape = (struct shape){os_large_array(draft.count, sizeof *shape->nodes), draft.count, places};
     for (uint32_t i = 1; i < draft.count; i++) {
         struct shape_node node = draft.nodes[i];
         node.parent = order[node.parent];

@@ -1,5 +1,6 @@
 #include "analysis/sums.h"
 
+#include "os/large_array.h"
 #include "os/thread.h"
 
 // Each share has sums of its own, so more of them pay only for a long selection.
@@ -47,13 +48,33 @@ static void add_activity(const struct summing *summing, struct share *share,
     share->threads_ns += activity->self_ns;
 }
 
+// In a big tree each cost misses the cache twice. Loops that only ask for the lines let those misses
+// overlap.
+static void add_slice(const struct summing *summing, struct share *share,
+                      const struct profile_slice *slice)
+{
+    const struct query *query = summing->query;
+    const struct path_place *places = summing->shape->places;
+    vec_each (activity, &slice->activities)
+        if (query_has_thread(query, activity->thread))
+            vec_each (cost, &activity->costs)
+                __builtin_prefetch(&places[cost->path]);
+    vec_each (activity, &slice->activities)
+        if (query_has_thread(query, activity->thread))
+            vec_each (cost, &activity->costs)
+                __builtin_prefetch(&share->sums[places[cost->path].node], 1);
+    vec_each (activity, &slice->activities)
+        if (query_has_thread(query, activity->thread))
+            add_activity(summing, share, activity);
+}
+
 static void sum_share(void *context, size_t index, size_t worker)
 {
     (void)worker;
     struct summing *summing = context;
     const struct query *query = summing->query;
     struct share share = {
-        .sums = memory_zeroed(summing->shape->node_count, sizeof *share.sums),
+        .sums = os_large_array(summing->shape->node_count, sizeof *share.sums),
         .extras = memory_zeroed(query->analysis->functions.count, sizeof *share.extras),
     };
     struct profile_slice_reader *reader =
@@ -63,13 +84,10 @@ static void sum_share(void *context, size_t index, size_t worker)
     for (size_t i = count * index / summing->share_count; i < end; i++) {
         const struct profile_slice *slice =
             profile_read_slice(reader, query->extent.slices.items[i]);
-        if (!slice) {
-            share.met_bad_slice = true;
-            continue;
-        }
-        vec_each (activity, &slice->activities)
-            if (query_has_thread(query, activity->thread))
-                add_activity(summing, &share, activity);
+        if (slice)
+add_slice(summing, &share, slice);
+else
+share.met_bad_slice = true;
     }
     profile_slice_reader_free(reader);
     summing->shares[index] = share;
