@@ -16,7 +16,8 @@ static void add_extras(const struct query *query, struct function_cost *function
 {
     const struct function_extra *extra = &query->extras[function->function];
     if (function->function >= FUNCTION_FIRST_REAL) {
-        function->min_ns = extra->min_ns;
+        // The calls that were not timed are the short ones.
+        function->min_ns = function->estimated ? 0 : extra->min_ns;
         function->max_ns = extra->max_ns;
     }
     if (!extra->hidden_ns || !has_selected_hidden_time(query, function->function))

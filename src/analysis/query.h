@@ -85,7 +85,7 @@ struct function_cost {
     uint32_t heaviest_node; // Where in the call tree it has the most total time.
     bool estimated, total_estimated;
     struct cost cost;        // The total counts recursion once.
-    uint64_t min_ns, max_ns; // Of one call; 0 when none was timed.
+    uint64_t min_ns, max_ns; // Of one call; 0 when not known.
 };
 
 struct function_costs {

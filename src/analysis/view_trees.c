@@ -133,6 +133,20 @@ static void settle_root(const struct function_cost *function, struct branch *roo
     root->row.lower_bound = false;
 }
 
+// Under a limit on rows, a hot function's first few callers come before the next function, and its
+// far callers after.
+static double weigh_callers(const struct climb *climb, const struct branch *branch,
+                            const struct branch *parent)
+{
+    const struct cost *cost = &branch->row.cost;
+    double share = weight_of(cost->self_ns, cost->self_wait_ns, &climb->tree->nodes.items[0].cost);
+    if (!climb->is_limited || (parent && !parent->row.depth))
+        return share;
+    if (!parent)
+        return share / 3;
+    return share < parent->weight * 0.7 ? share : parent->weight * 0.7;
+}
+
 static size_t open_callers(void *context, struct branch parent, struct branches *branches)
 {
     struct climb *climb = context;
@@ -151,17 +165,11 @@ static size_t open_callers(void *context, struct branch parent, struct branches 
             if (climb->branch_of[function->function])
                 settle_root(function, &branches->items[climb->branch_of[function->function]]);
 
-    // Under a limit, the far callers of one hot function must not crowd out the next function.
-    bool is_limited = climb->is_limited && !are_roots;
     for (size_t i = first_branch; i < branches->count; i++) {
         struct branch *branch = &branches->items[i];
-        const struct cost *cost = &branch->row.cost;
         climb->branch_of[branch->row.function] = 0;
-        branch->rank_ns = cost_self_run_ns(cost);
-        branch->weight =
-            weight_of(cost->self_ns, cost->self_wait_ns, &climb->tree->nodes.items[0].cost);
-        if (is_limited && branch->weight > parent.weight / 2)
-            branch->weight = parent.weight / 2;
+        branch->rank_ns = cost_self_run_ns(&branch->row.cost);
+        branch->weight = weigh_callers(climb, branch, are_roots ? NULL : &parent);
     }
     return parent.count;
 }

@@ -29,7 +29,7 @@ static void print_hottest(struct page *page)
     static const struct grid_column columns[] = {
         {"Self", false, 0}, GRID_SHARE_COLUMNS, {"Calls", false, 0}, {0}};
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Function"};
-    uint64_t whole_ns = cost_total_run_ns(&query_call_tree(page->query)->nodes.items[0].cost);
+    uint64_t whole_ns = page_run_ns(page);
     vec_each (function, query_functions(page->query)) {
         uint64_t run_ns = cost_self_run_ns(&function->cost);
         if (grid.rows.count == FUNCTIONS_SHOWN || !run_ns)
@@ -46,7 +46,8 @@ static void print_hottest(struct page *page)
 static void print_worst_waits(struct page *page, const struct report *locks)
 {
     each_row (lock_row, row, locks->rows) {
-        if (row != locks->rows.items && row->idle == row[-1].idle)
+        bool is_trifle = row->idle && row->wait_ns < query_extent(page->query)->captured_ns / 20;
+        if (is_trifle || (row != locks->rows.items && row->idle == row[-1].idle))
             continue;
         screen_put(&page->screen, row->idle ? STYLE_WAIT : STYLE_BAD,
                    row->idle ? "Longest idle wait: " : "Worst contention: ");
@@ -60,7 +61,7 @@ static void print_worst_waits(struct page *page, const struct report *locks)
 static void suggest_modules(struct page *page, const struct report *modules)
 {
     const struct profile_run *run = &analysis_profile(page->analysis)->run;
-    uint64_t whole_ns = cost_total_run_ns(&query_call_tree(page->query)->nodes.items[0].cost);
+    uint64_t whole_ns = page_run_ns(page);
     each_row (module_row, row, modules->rows) {
         uint64_t run_ns = cost_self_run_ns(&row->cost);
         if (!row->is_system || run_ns <= whole_ns / 10)

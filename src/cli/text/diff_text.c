@@ -88,7 +88,7 @@ static void print_rows(struct printer *printer, const struct diff_view *view, st
     uint32_t *depths = arena_new(&printer->arena, uint32_t, rows.count);
     for (size_t i = 0; i < rows.count; i++)
         depths[i] = rows.items[i].depth;
-    const char **guides = tree_guides(&printer->screen, &printer->arena, depths, rows.count);
+    const char **guides = tree_guides(&printer->screen, &printer->arena, depths, rows.count).rows;
     vec_each (row, &rows) {
         uint64_t own_old = metric_own(printer->metric, &row->costs[OLD]);
         uint64_t own_new = metric_own(printer->metric, &row->costs[NEW]);

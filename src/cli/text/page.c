@@ -16,6 +16,24 @@ void page_close(struct page *page)
     arena_free(&page->arena);
 }
 
+static const struct cost *whole_cost(struct page *page)
+{
+    return &query_call_tree(page->query)->nodes.items[0].cost;
+}
+
+uint64_t page_run_ns(struct page *page)
+{
+    return cost_total_run_ns(whole_cost(page));
+}
+
+void page_put_waiting(struct page *page, struct grid *grid, const struct cost *cost)
+{
+    bool matters =
+        page->shows_all || whole_cost(page)->total_wait_ns > whole_cost(page)->total_ns / 100;
+    grid_duration(grid, STYLE_WAIT, "", matters ? cost->total_wait_ns : 0);
+    page->has_waits |= matters && cost->total_wait_ns;
+}
+
 const char *page_plural(struct page *page, uint64_t count, const char *noun)
 {
     const char *ending = count == 1 ? "" : noun[strlen(noun) - 1] == 's' ? "es" : "s";

@@ -4,32 +4,25 @@
 
 enum { RELATIVES_SHOWN = 15, SUBJECTS_SHOWN = 5, NAMES_FOR_A_REASON = 3 };
 
-static uint64_t whole_run_ns(struct page *page)
-{
-    return cost_total_run_ns(&query_call_tree(page->query)->nodes.items[0].cost);
-}
-
 static void put_costs(struct page *page, struct grid *grid, const struct function_cost *row)
 {
     const struct cost *cost = &row->cost;
     grid_duration(grid, STYLE_PLAIN, page_estimate_mark(page, row->estimated),
                   cost_self_run_ns(cost));
-    grid_share(grid, STYLE_HOT, cost_self_run_ns(cost), whole_run_ns(page));
-    bool is_all_self = cost->self_ns == cost->total_ns;
+    grid_share(grid, STYLE_HOT, cost_self_run_ns(cost), page_run_ns(page));
     grid_duration(grid, STYLE_PLAIN,
-                  page_estimate_mark(page, row->total_estimated || (row->estimated && is_all_self)),
+                  page_estimate_mark(page, row->total_estimated || row->estimated),
                   cost_total_run_ns(cost));
-    grid_duration(grid, STYLE_WAIT, "", cost->total_wait_ns);
-    page->has_waits |= cost->total_wait_ns != 0;
+    page_put_waiting(page, grid, cost);
     grid_count(grid, cost->calls);
 }
 
 void print_flat(struct page *page)
 {
     static const struct grid_column columns[] = {
-        {"Self", false, 0},    GRID_SHARE_COLUMNS,  {"Total", false, 0},
-        {"Waiting", false, 1}, {"Calls", false, 0}, {"Min", false, 5},
-        {"Mean", false, 3},    {"Max", false, 4},   {0},
+        {"Self", false, 0},     GRID_SHARE_COLUMNS,  {"Total", false, 0},
+        {"Waiting", false, 1},  {"Calls", false, 0}, {"Min", false, 5},
+        {"Per call", false, 3}, {"Max", false, 4},   {0},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Function"};
     each_row (function_cost, row, page->report->rows) {
@@ -149,7 +142,7 @@ void print_coverage(struct page *page)
         {"Functions", false, 0},
         {"Instrumented", false, 0},
         {"", false, 2},
-        {"Names from", true, 1},
+
         {0},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Module"};
@@ -161,10 +154,11 @@ void print_coverage(struct page *page)
             (double)(1000 * (uint64_t)row->instrumented / max_u64(row->functions, 1)) / 10;
         grid_text(&grid, STYLE_PLAIN,
                   row->functions ? arena_printf(&grid.arena, "%.1f%%", percent) : "");
-        grid_text(&grid, STYLE_DIM, row->symbols);
+
         grid_end_row(&grid,
                      (struct grid_name){.text = row->module,
                                         .remark = row->is_system ? "system: imports only" : NULL});
+        grid_detail(&grid, "names: ", row->symbols);
         put_left_out(page, &grid, row->left_out);
     }
     grid_finish(&grid);

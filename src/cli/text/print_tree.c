@@ -8,16 +8,12 @@ static void put_figures(struct page *page, struct grid *grid, const struct tree_
 {
     const struct cost *cost = &row->cost;
     bool is_top_down = page->report->view == &top_down_view;
-    const char *self_mark = page_estimate_mark(page, row->estimated);
-    const char *total_mark = cost->self_ns == cost->total_ns ? self_mark : "";
+    const char *mark = page_estimate_mark(page, row->estimated);
     uint64_t self_ns = cost_self_run_ns(cost), total_ns = cost_total_run_ns(cost);
-    grid_duration(grid, STYLE_PLAIN, is_top_down ? total_mark : self_mark,
-                  is_top_down ? total_ns : self_ns);
+    grid_duration(grid, STYLE_PLAIN, mark, is_top_down ? total_ns : self_ns);
     grid_share(grid, STYLE_HOT, is_top_down ? total_ns : self_ns, whole_ns);
-    grid_duration(grid, STYLE_PLAIN, is_top_down ? self_mark : total_mark,
-                  is_top_down ? self_ns : total_ns);
-    grid_duration(grid, STYLE_WAIT, "", cost->total_wait_ns);
-    page->has_waits |= cost->total_wait_ns != 0;
+    grid_duration(grid, STYLE_PLAIN, mark, is_top_down ? self_ns : total_ns);
+    page_put_waiting(page, grid, cost);
     page->has_lower_bounds |= row->lower_bound;
     if (row->lower_bound)
         grid_text(grid, STYLE_PLAIN,
@@ -46,12 +42,13 @@ void print_tree(struct page *page)
     uint32_t *depths = arena_new(&page->arena, uint32_t, count);
     for (size_t i = 0; i < count; i++)
         depths[i] = rows[i].depth;
-    const char **guides = tree_guides(&page->screen, &page->arena, depths, count);
-    uint64_t whole_ns = cost_total_run_ns(&query_call_tree(page->query)->nodes.items[0].cost);
+    struct tree_guides guides = tree_guides(&page->screen, &page->arena, depths, count);
+    page->has_chains = guides.has_chains;
+    uint64_t whole_ns = page_run_ns(page);
     for (size_t i = 0; i < count; i++) {
         put_figures(page, &grid, &rows[i], whole_ns);
         struct grid_name name = page_function_name(page, rows[i].function);
-        name.guides = guides[i];
+        name.guides = guides.rows[i];
         if (!is_top_down && !rows[i].depth && name.style == STYLE_PLAIN)
             name.style = STYLE_BOLD;
         if (rows[i].folded && is_top_down)

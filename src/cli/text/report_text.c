@@ -60,6 +60,7 @@ static void print_legend(struct page *page)
                            page_plural(page, report->rows_left_out, "lighter row"))
             : NULL,
         page->has_waits ? "Self and Total are running time. Waiting comes on top of them." : NULL,
+        page->has_chains ? "A name with no branch in front follows from the one above it." : NULL,
         page->has_estimates ? "~ marks an estimate." : NULL,
         page->has_lower_bounds
             ? arena_printf(&page->arena, "%s marks a lower bound: other calls there have no path.",

@@ -19,11 +19,16 @@ struct page {
     struct screen screen;
     struct arena arena;
     bool shows_all, shows_lines;
-    bool has_estimates, has_lower_bounds, has_folds, has_waits;
+    bool has_estimates, has_lower_bounds, has_folds, has_waits, has_chains;
 };
 
 void page_open(struct page *page, struct query *query, FILE *stream);
 void page_close(struct page *page);
+
+// The selection's running time.
+uint64_t page_run_ns(struct page *page);
+// Adds a cell for the waiting time, which is blank when the selection has next to none.
+void page_put_waiting(struct page *page, struct grid *grid, const struct cost *cost);
 
 // "1 thread", "2 threads".
 const char *page_plural(struct page *page, uint64_t count, const char *noun);
