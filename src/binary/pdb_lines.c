@@ -106,9 +106,9 @@ static inline void add_event(struct reader *reader, struct pdb_event event)
 }
 
 // Gives 0 when the level has a site there already, because the linker folded two functions.
-static uint32_t add_first_site(struct reader *reader, struct pdb_site site)
+static uint32_t add_first_site(struct reader *reader, uint64_t address, struct pdb_site site)
 {
-    uint32_t *known = table_slot(&reader->scratch->sites, site.entry << 1 | site.level);
+    uint32_t *known = table_slot(&reader->scratch->sites, address << 1 | site.level);
     return *known ? 0 : (*known = add_site(reader, site));
 }
 
@@ -118,7 +118,7 @@ static bool read_line_table(struct reader *reader, struct cursor in)
     uint64_t start = pdb_address(reader->lines->pdb, cursor_u16(&in), offset);
     cursor_u16(&in); // Whether columns follow each block's lines.
     uint32_t size = cursor_u32(&in);
-    uint32_t site = start ? add_first_site(reader, (struct pdb_site){.entry = start}) : 0;
+    uint32_t site = start ? add_first_site(reader, start, (struct pdb_site){0}) : 0;
     while (site && cursor_left(&in)) {
         uint32_t file = file_string(reader, cursor_u32(&in)), count = cursor_u32(&in);
         struct cursor block = cursor_at(cursor_take(&in, cursor_u32(&in) - UINT64_C(12)), 0);
@@ -126,6 +126,9 @@ static bool read_line_table(struct reader *reader, struct cursor in)
             uint32_t distance = cursor_u32(&block), line = cursor_u32(&block) & LINE_BITS;
             if (line == LINE_HIDDEN || line == LINE_STEP_INTO)
                 line = 0;
+            struct pdb_site *table = &reader->scratch->sweep.sites.items[site - 1];
+            if (!table->line)
+                *table = (struct pdb_site){.file = file, .line = line};
             if (distance < size)
                 add_event(reader, (struct pdb_event){start + distance, site, file, line, false});
         }
@@ -275,9 +278,12 @@ static uint32_t read_function(struct reader *reader, struct span symbols, struct
     if (record.kind == S_SEPCODE) {
         site = table_get(&reader->scratch->sites, code.parent_address << 1 | PDB_LEVEL_FUNCTION);
     } else if (code.address) {
-        uint32_t name = line_builder_add_string(reader->out, code.name);
-        site = add_first_site(
-            reader, (struct pdb_site){PDB_LEVEL_FUNCTION, .name = name, .entry = code.address});
+        uint32_t table = table_get(&reader->scratch->sites, code.address << 1 | PDB_LEVEL_LINES);
+        struct pdb_site function =
+            table ? reader->scratch->sweep.sites.items[table - 1] : (struct pdb_site){0};
+        function.level = PDB_LEVEL_FUNCTION;
+        function.name = line_builder_add_string(reader->out, code.name);
+        site = add_first_site(reader, code.address, function);
         list_parts(reader, symbols, code);
     }
     if (site) {

@@ -14,16 +14,11 @@ static uint32_t scope_for(struct pdb_site *site, struct line_scope wanted, struc
     return site->scope;
 }
 
-static uint32_t function_scope(struct pdb_site *function, uint64_t address, struct level place,
-                               struct line_builder *out)
+static uint32_t function_scope(struct pdb_site *function, struct line_builder *out)
 {
-    if (!function->scope)
-        function->scope = line_builder_add_scope(out, (struct line_scope){.name = function->name});
-    if (address == function->entry) {
-        out->scopes.items[function->scope - 1].file = place.file;
-        out->scopes.items[function->scope - 1].line = place.line;
-    }
-    return function->scope;
+    struct line_scope scope = {0, function->name, function->file, function->line};
+    return function->scope ? function->scope
+                           : (function->scope = line_builder_add_scope(out, scope));
 }
 
 static void describe(struct pdb_site *sites, const struct level *levels, uint64_t start,
@@ -31,7 +26,7 @@ static void describe(struct pdb_site *sites, const struct level *levels, uint64_
 {
     struct level place = levels[PDB_LEVEL_LINES];
     uint32_t outer = levels[PDB_LEVEL_FUNCTION].site;
-    uint32_t scope = outer ? function_scope(&sites[outer - 1], start, place, out) : 0;
+    uint32_t scope = outer ? function_scope(&sites[outer - 1], out) : 0;
     for (size_t level = PDB_LEVEL_FUNCTION + 1; level < PDB_LEVELS && levels[level].site; level++) {
         struct pdb_site *site = &sites[levels[level].site - 1];
         if (site->parent != outer)

@@ -9,8 +9,8 @@ enum { PDB_LEVEL_LINES, PDB_LEVEL_FUNCTION, PDB_LEVELS = 256 };
 
 struct pdb_site {
     uint32_t level, parent, name;
-    uint32_t scope; // The latest that was made for it.
-    uint64_t entry; // A function's address.
+    uint32_t scope;      // The latest that was made for it.
+    uint32_t file, line; // The first place in a line table, or in the table of a function.
 };
 
 // From `address` on, the site is at this line; or, when `ends` is set, it has no code.

@@ -1,5 +1,6 @@
 #include "symbols/demangle.h"
 
+#include "symbols/demangle_msvc.h"
 #include "symbols/demangle_pascal.h"
 
 #include <ctype.h>
@@ -27,6 +28,8 @@ static bool demangle_d(struct buffer *out, const char *symbol)
 
 static bool demangle_any(struct buffer *out, const char *symbol, bool with_types)
 {
+    if (symbol[0] == '?')
+        return demangle_msvc(out, symbol, with_types);
     if (starts_with(symbol, "_R"))
         return rust_demangle_callback(symbol, 0, collect, out);
     if (starts_with(symbol, "_Z")) {
