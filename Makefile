@@ -11,7 +11,7 @@ BENCH ?=
 export WEFT = $(abspath $(BUILD))/weft
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized lint bench install clean
+.PHONY: all demo test test-sanitized lint bench install deb clean
 
 all: $(if $(CMAKE_FLAGS),configure,$(BUILD)/build.ninja)
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -30,7 +30,7 @@ demo:
 	$(BUILD)/weft report $(BUILD)/primes.weft --view top-down
 
 test:
-	@tools/install-packages build test
+	@tools/install-packages build deb test
 	@$(MAKE) all
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -41,17 +41,22 @@ test-sanitized:
 		TESTS="--one-in 3 -m 'not slow and not unsanitized' $(TESTS)"
 
 lint:
-	@tools/install-packages build test lint
+	@tools/install-packages build deb test lint
 	@$(MAKE) all
 	BUILD=$(BUILD) tools/lint
 
 bench:
-	@tools/install-packages build test bench
+	@tools/install-packages build deb test bench
 	@$(MAKE) all
 	$(PYTHON) bench/run.py $(BENCH)
 
 install: all
 	cmake --install $(BUILD) --prefix $(abspath $(PREFIX))
+
+deb:
+	@tools/install-packages build deb
+	@$(MAKE) all
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD)
