@@ -10,7 +10,7 @@ from typing import Callable, Optional
 
 from harness import PROGRAMS, rebuilt
 from harness.figures import figure, main
-from harness.overhead import Command, recorded, recording_in, work_of
+from harness.overhead import Command, plain_and_recorded, recorded, recording_in, work_of
 from harness.timing import time_once
 from harness.uftrace import traced
 from support import workloads
@@ -45,8 +45,7 @@ def measure(workload: Workload, scale: int, folder: Path, peers: bool = True,
             at_most: Optional[float] = None) -> None:
     peers = peers and os.environ.get("PEERS") != "0"
     idle, busy = workload(0), workload(scale)
-    commands: dict[str, tuple[Command, Command]] = {
-        "plain": (idle, busy), "weft": (recorded(idle, folder), recorded(busy, folder))}
+    commands = plain_and_recorded(idle, busy, folder)
     if peers:
         commands["gprof"] = (workload(0, "-pg"), workload(scale, "-pg"))
     work = work_of(commands, folder)
@@ -70,8 +69,7 @@ def threads(folder: Path) -> None:
     scale, added_ns = 100_000, {}
     for count in (1, 8):
         idle, busy = (tiny(size, threads=count, depth=2) for size in (0, scale))
-        work = work_of({"plain": (idle, busy),
-                        "weft": (recorded(idle, folder), recorded(busy, folder))}, folder)
+        work = work_of(plain_and_recorded(idle, busy, folder), folder)
         added_ns[count] = (work["weft"].cpu_ns - work["plain"].cpu_ns) / (scale * 1000)
         figure(f"weft adds, with {count} of them", added_ns[count], "ns/call")
     figure("8 threads / 1 thread", added_ns[8] / added_ns[1], at_most=1)

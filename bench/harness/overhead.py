@@ -45,3 +45,13 @@ def work_of(commands: Mapping[str, tuple[Command, Command]], folder: Path) -> di
     assert len({timing.stdout for timing in busy.values()}) == 1, "the output has changed"
     return {name: Work((busy[name].wall_s - idle[name].wall_s) * 1e9,
                        (busy[name].cpu_s - idle[name].cpu_s) * 1e9) for name in commands}
+
+
+def plain_and_recorded(idle: Command, busy: Command,
+                       folder: Path) -> dict[str, tuple[Command, Command]]:
+    return {"plain": (idle, busy), "weft": (recorded(idle, folder), recorded(busy, folder))}
+
+
+def added_ns(idle: Command, busy: Command, folder: Path) -> float:
+    work = work_of(plain_and_recorded(idle, busy, folder), folder)
+    return work["weft"].wall_ns - work["plain"].wall_ns

@@ -48,7 +48,7 @@ def test_a_busy_system_library_is_pointed_out_and_can_be_opened(weft):
     command = [host, workloads.PROGRAMS / "work.sql", 20]
     closed = weft.record(*command)
     assert "--module" in closed.result.stderr and "libsqlite3" in closed.result.stderr
-    assert closed.report().calls("sqlite3_exec") == 20
+    assert closed.report().calls("sqlite3_open") == 20
     assert closed.report().calls("sqlite3_step") == 0
 
     opened = weft.record(*command, flags=["--module", "libsqlite3*"])

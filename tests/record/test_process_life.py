@@ -131,7 +131,7 @@ def gdb(*arguments, commands):
 
 
 def frames_in(gdb_output):
-    names = re.findall(r"^#\d+ +(?:0x\w+ in )?(\w+)", gdb_output, re.MULTILINE)
+    names = dict(re.findall(r"^#(\d+) +(?:0x\w+ in )?(\w+)", gdb_output, re.MULTILINE)).values()
     return [name for name in names if name in ("fault", "obey", "serve", "outer", "main")]
 
 

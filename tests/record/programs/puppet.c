@@ -100,6 +100,7 @@ int main(int argc, char **argv)
 {
     self = argv[0];
     setlinebuf(stdout);
+    setbuf(stdin, NULL); // So that an exec leaves the later orders unread.
     if (argc > 1)
         puts("done");
     else
