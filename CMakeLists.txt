@@ -25,6 +25,12 @@ if(WEFT_SANITIZE)
     target_link_options(weft_hosted INTERFACE ${sanitizers})
 endif()
 
+if(WIN32)
+    include(cmake/windows/system.cmake)
+else()
+    set(WEFT_SYSTEM linux)
+    set(WEFT_OTHER_SYSTEM windows)
+endif()
 include(cmake/layer.cmake)
 
 # Each folder under src/ is a layer, and its CMakeLists.txt names the layers that it may use.

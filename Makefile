@@ -11,7 +11,7 @@ BENCH ?=
 export WEFT = $(abspath $(BUILD))/weft
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-sanitized lint bench install deb clean
+.PHONY: all windows demo test test-sanitized lint bench install deb clean
 
 all: $(if $(CMAKE_FLAGS),configure,$(BUILD)/build.ninja)
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -20,6 +20,11 @@ all: $(if $(CMAKE_FLAGS),configure,$(BUILD)/build.ninja)
 configure $(BUILD)/build.ninja:
 	@cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS) || \
 		{ echo "If a tool or library is missing, run: tools/install-packages build"; exit 1; }
+
+windows:
+	@tools/install-packages build windows
+	@$(MAKE) all BUILD=$(BUILD)/windows \
+		CMAKE_FLAGS="$(CMAKE_FLAGS) -DCMAKE_TOOLCHAIN_FILE=cmake/windows/toolchain.cmake"
 
 demo:
 	@tools/install-packages build

@@ -71,7 +71,7 @@ struct query {
 };
 
 // Adds a sentence, unless the query already has it.
-void query_note(struct query *query, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void query_note(struct query *query, const char *format, ...) PRINTF_LIKE(2, 3);
 void query_note_unreadable_slice(struct query *query);
 
 // The steps of query_new. Each notes what matches nothing.

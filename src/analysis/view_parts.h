@@ -43,8 +43,7 @@ static inline struct row_list move_to_arena(struct arena *owner, void *items, si
     return list;
 }
 
-void report_note(struct report *report, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void report_note(struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Frees a query that a view made for itself, because it means something else by a part of the
 // selection, and keeps that query's notes.

@@ -1,6 +1,7 @@
 // Growable little-endian output: the counterpart of the cursor. A zeroed buffer is empty.
 #pragma once
 
+#include "base/printf_like.h"
 #include "base/vec.h"
 
 struct buffer {
@@ -37,8 +38,7 @@ static inline void buffer_text(struct buffer *out, const char *text)
 }
 
 // Appends text. A zero follows it in memory but is not counted.
-void buffer_printf(struct buffer *out, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void buffer_printf(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
 static inline struct span buffer_view(const struct buffer *out)
 {

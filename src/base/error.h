@@ -1,6 +1,8 @@
 // A function that can fail returns false (or NULL) and leaves a sentence for the user in `err`.
 #pragma once
 
+#include "base/printf_like.h"
+
 #include <stdbool.h>
 
 struct error {
@@ -8,11 +10,10 @@ struct error {
 };
 
 // Each returns false, so that a failure is `return error_set(...)`.
-bool error_set(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Appends ": " and the text of errno.
-bool error_set_errno(struct error *err, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+bool error_set_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Puts context and ": " in front of the present message.
-bool error_prefix(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);

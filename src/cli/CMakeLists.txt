@@ -9,3 +9,11 @@ target_link_libraries(weft PRIVATE
     weft_record
     weft_symbols
 )
+if(WIN32)
+    target_sources(weft PRIVATE ${PROJECT_SOURCE_DIR}/cmake/windows/weft.rc)
+    file(GLOB launcher CONFIGURE_DEPENDS ../record/windows/*.c)
+    if(NOT launcher)
+        set_source_files_properties(record.c PROPERTIES HEADER_FILE_ONLY ON)
+        set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS record_command=ctl_command)
+    endif()
+endif()

@@ -1,7 +1,7 @@
 #include "base/span.h"
 #include "cli/command.h"
+#include "os/terminal.h"
 
-#include <locale.h>
 #include <stdio.h>
 
 extern const struct command record_command;
@@ -40,7 +40,7 @@ static bool asks_for_help(const char *word)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_CTYPE, "");
+    os_prepare_text();
     if (argc < 2) {
         print_overview(stderr);
         return 2;

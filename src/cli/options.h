@@ -43,4 +43,4 @@ const char *choose_recording(struct arena *owner, const char *given, bool for_ma
                              struct error *err);
 
 // Prints "weft: " and the sentence on stderr, made printable.
-void print_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void print_message(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,1 +1,1 @@
-weft_layer(os USES base LIBRARIES pthread ${CMAKE_DL_LIBS})
+weft_layer(os USES base LIBRARIES $<$<PLATFORM_ID:Linux>:pthread>)

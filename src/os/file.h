@@ -16,6 +16,10 @@ bool os_replace_file(const char *path, struct span contents, struct error *err);
 // Reads what has arrived on stdin, and waits only while that is nothing. Gives 0 at its end.
 bool os_read_input(void *bytes, size_t capacity, size_t *size, struct error *err);
 
+// Opens a file for writing. It can be read and moved meanwhile, and no child process inherits it.
+// Failure sets errno, to EEXIST when the file `must_be_new` and is not.
+FILE *os_create_file(const char *path, bool must_be_new);
+
 // Creates a file for writing, private to the user. Replaces the XXXXXX that ends `path`.
 FILE *os_create_unique_file(char *path, struct error *err);
 

@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+// Called first of all. Then the standard streams pass bytes unchanged, and a terminal shows text.
+void os_prepare_text(void);
+
 struct os_terminal {
     bool is_terminal; // And ready for ANSI colour codes.
     bool is_utf8;

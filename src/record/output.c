@@ -16,7 +16,7 @@ static void create_new(struct output *output, const char *stem, const char *suff
         output->draft = attempt == 1
                             ? arena_printf(&output->arena, "%s%s", stem, suffix)
                             : arena_printf(&output->arena, "%s-%u%s", stem, attempt, suffix);
-        output->file = fopen(output->draft, "wbxe");
+        output->file = os_create_file(output->draft, true);
     }
     if (!output->file)
         output->draft = NULL;
@@ -39,7 +39,7 @@ static void open_given(struct output *output, const char *path)
     output->final = existing ? existing : path;
     struct folder_entry entry;
     if (os_describe_path(path, &entry) && !os_channel_name_for_file(&output->arena, path))
-        output->file = fopen(path, "wbe");
+        output->file = os_create_file(path, false);
     else
         create_new(output, output->final, ".part");
 }

@@ -30,5 +30,4 @@ struct session {
 bool session_begin(struct session *session, struct error *err);
 
 // Adds a sentence to the recording, once. The caller holds the lock.
-void session_note(struct session *session, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void session_note(struct session *session, const char *format, ...) PRINTF_LIKE(2, 3);

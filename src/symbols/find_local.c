@@ -12,8 +12,7 @@ struct attempt {
     struct arena arena;
 };
 
-static __attribute__((format(printf, 2, 3))) void try_path(struct attempt *attempt,
-                                                           const char *format, ...)
+static PRINTF_LIKE(2, 3) void try_path(struct attempt *attempt, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

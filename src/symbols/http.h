@@ -1,5 +1,4 @@
-// Downloads, through libcurl. It is loaded by the first one, since it and the libraries that it
-// needs take several milliseconds to start. Any number of threads may share a client.
+// Downloads, with limits and progress. Any number of threads may share a client.
 #pragma once
 
 #include "base/arena.h"

@@ -29,8 +29,7 @@ bool symbol_file_meets(const struct symbol_file *file, enum symbol_need need);
 // Opens the file at `path` if there is one, of the right build, with what is needed. Else NULL.
 struct symbol_file *symbol_query_try(const struct symbol_query *query, const char *path);
 
-void symbol_note(struct interner *notes, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void symbol_note(struct interner *notes, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Makes a reader's message into one that names the file, and gives false. A damaged download is
 // dropped from the cache.

@@ -25,7 +25,7 @@ struct diff {
 // The queries must outlive the diff.
 void diff_init(struct diff *diff, struct query *old, struct query *new, enum metric metric);
 void diff_free(struct diff *diff);
-void diff_note(struct diff *diff, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void diff_note(struct diff *diff, const char *format, ...) PRINTF_LIKE(2, 3);
 const struct profile *diff_profile(const struct diff *diff, enum side side);
 
 // Fills in the identities.

@@ -79,6 +79,11 @@ bool os_read_input(void *bytes, size_t capacity, size_t *size, struct error *err
     return true;
 }
 
+FILE *os_create_file(const char *path, bool must_be_new)
+{
+    return fopen(path, must_be_new ? "wbxe" : "wbe");
+}
+
 FILE *os_create_unique_file(char *path, struct error *err)
 {
     int fd = mkostemp(path, O_CLOEXEC);

@@ -1,10 +1,16 @@
 #include "os/terminal.h"
 
 #include <langinfo.h>
+#include <locale.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
+
+void os_prepare_text(void)
+{
+    setlocale(LC_CTYPE, "");
+}
 
 struct os_terminal os_terminal_of(FILE *stream)
 {
