@@ -79,7 +79,8 @@ static void read_part(struct body *body, const struct survey_range *range)
     struct x86_instruction x = {.address = part.start};
     struct node *node = NULL;
     for (uint32_t at = part.start; at < part.end; at = x86_end(&x)) {
-        x86_decode_next(body->decoder, (struct span){bytes + (at - part.start), part.end - at}, &x);
+        survey_decode_next(body->survey, body->decoder,
+                           (struct span){bytes + (at - part.start), part.end - at}, &x);
         vec_reserve(&body->nodes, body->nodes.count + 1);
         node = &body->nodes.items[body->nodes.count++];
         *node = (struct node){
@@ -126,6 +127,8 @@ static void fix_in_place(struct body *body, const struct body_part *part)
 static void note_arrival(struct body *body, uint32_t address, enum arrival arrival)
 {
     struct node *node = &body->nodes.items[node_around(body, address)];
+    if (node->x.operation == OP_DATA && arrival == ARRIVAL_LABEL)
+        return;
     if (node->x.address != address) {
         if (arrival == ARRIVAL_LABEL)
             return;
@@ -161,6 +164,36 @@ static void note_arrivals(struct body *body, const struct body_part *part)
         note_arrival(body, part->end, ARRIVAL_LANDING_PAD);
 }
 
+static bool releases_stack(const struct x86_instruction *x)
+{
+    return x->operation == OP_POP || x->operation == OP_LEAVE ||
+           (x->destination == X86_RSP && x->operation != OP_SUBTRACT &&
+            x->writes & X86_BIT(X86_RSP));
+}
+
+// The many forms of handler data need not be read: only the prologue and the epilogues may move.
+static void guard_for_handler(struct body *body)
+{
+    const struct code_range *range = &body->range->code;
+    bool is_in_epilogue = false;
+    vec_each (node, &body->nodes) {
+        struct x86_instruction *x = &node->x;
+        bool is_prologue = x->address - range->start < range->prologue_size;
+        bool is_exit = x->flow >= FLOW_JUMP && x->flow <= FLOW_RETURN;
+        bool is_watched = x->operation == OP_MARK || x->flow == FLOW_SYSCALL;
+        is_in_epilogue &= x->operation == OP_POP || is_exit;
+        if (!is_prologue && !is_in_epilogue && x->operation != OP_PADDING) {
+            node->is_pinned = true;
+            if (!releases_stack(x) && !is_watched && !is_exit && x->flow != FLOW_BRANCH)
+                x->traits |= X86_IS_IMMOVABLE;
+        }
+        // A handler may resume at the no-op that follows a call.
+        node->is_pinned |= x->operation == OP_PADDING && x->length == 1 && !is_prologue &&
+                           node > body->nodes.items && x86_falls_through(&node[-1].x);
+        is_in_epilogue = releases_stack(x);
+    }
+}
+
 void body_read(struct body *body, const struct survey_range *range)
 {
     body->range = range;
@@ -176,9 +209,16 @@ void body_read(struct body *body, const struct survey_range *range)
         note_arrivals(body, part);
     }
     body->nodes.items[0].starts_block = true;
-    vec_each (node, &body->nodes)
+    if (range->code.flags & RANGE_HAS_HANDLER)
+        guard_for_handler(body);
+    vec_each (node, &body->nodes) {
         if (node->x.flow == FLOW_CALL)
             note_call(body, node);
+        else if (node->x.flow == FLOW_INDIRECT_CALL && node->x.base == X86_NO_REGISTER &&
+                 node->x.displacement &&
+                 node->x.displacement == body->convention->syscall_dispatcher)
+            node->x.traits |= X86_NEVER_RETURNS;
+    }
     jump_tables_find(&body->tables, body->survey, range);
 }
 

@@ -31,6 +31,9 @@ void code_image_free(struct code_image *image)
     vec_free(&image->ranges);
     vec_free(&image->entries);
     vec_free(&image->landing_pads);
+    vec_free(&image->import_slots);
+    vec_free(&image->relocated);
     vec_free(&image->fixed);
     vec_free(&image->pointers);
+    vec_free(&image->labels);
 }

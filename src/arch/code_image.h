@@ -28,6 +28,10 @@ enum code_range_flag {
     RANGE_REARRANGED = 1 << 4,  // A binary optimizer has moved its blocks about.
     RANGE_UNTOUCHABLE = 1 << 5, // The program copies or inspects this code.
     RANGE_DOUBTFUL = 1 << 6,    // The planner found it, by its address being taken.
+    RANGE_DESCRIBED = 1 << 7,   // By unwind data or an export, so it is more than an import's stub.
+    // The system may resume it anywhere between its prologue and an epilogue, and finds the
+    // handler for a fault by the fault's address.
+    RANGE_HAS_HANDLER = 1 << 8,
 };
 
 // A function, or a part of one.
@@ -35,6 +39,8 @@ struct code_range {
     uint32_t start, end;
     uint32_t previous_unwind; // The start of the range whose unwind data comes just before its own.
     uint32_t flags;
+    uint32_t parent;        // An address in the function that it is said to be a part of.
+    uint32_t prologue_size; // With RANGE_HAS_HANDLER.
 };
 
 typedef VEC(uint32_t) address_list;
@@ -48,9 +54,12 @@ struct code_image {
     VEC(struct code_region) regions; // Sorted and disjoint.
     VEC(struct code_range) ranges;   // Sorted, disjoint, and each inside a REGION_CODE.
     address_list entries;            // Addresses that the system calls.
+    address_list import_slots;
+    address_list relocated; // Words in code that the loader adds the load bias to.
     address_list landing_pads;
     address_list fixed;    // Bytes of code that the system or a debugger knows by their address.
-    address_list pointers; // Addresses in code that data or symbols may hold.
+    address_list pointers; // Addresses in code that data may hold.
+    address_list labels;   // Those that other modules may know, and that may be data.
 };
 
 const struct code_region *code_image_region(const struct code_image *image, uint32_t address);

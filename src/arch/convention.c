@@ -11,5 +11,19 @@ const struct convention convention_linux_x64 = {
     .results = X86_BIT(X86_RAX) | X86_BIT(X86_RDX),
     .scratch = SYSV_ARGUMENTS | X86_BIT(X86_RAX) | X86_BIT(X86_R10) | X86_BIT(X86_R11),
     .syscall_scratch = X86_BIT(X86_RCX) | X86_BIT(X86_R11),
+    .hooks_syscalls = true,
     .signal_return_syscall = 15,
+};
+
+#define WIN64_ARGUMENTS (X86_BIT(X86_RCX) | X86_BIT(X86_RDX) | X86_BIT(X86_R8) | X86_BIT(X86_R9))
+
+const struct convention convention_windows_x64 = {
+    .word_size = 8,
+    .arguments = WIN64_ARGUMENTS,
+    .hidden_arguments = X86_BIT(X86_RAX) | X86_BIT(X86_R10), // Guarded target and static chain.
+    .results = X86_BIT(X86_RAX),
+    .scratch = WIN64_ARGUMENTS | X86_BIT(X86_RAX) | X86_BIT(X86_R10) | X86_BIT(X86_R11),
+    .syscall_dispatcher = 0x7ffe1000,
+    .has_tables_in_code = true,
+    .has_image_offsets = true,
 };

@@ -14,8 +14,14 @@ struct convention {
     uint32_t hidden_arguments; // What a compiler passes as well, and a thunk must pass on.
     uint32_t results;
     uint32_t scratch; // What a callee need not preserve.
+    bool hooks_syscalls;
     uint32_t syscall_scratch;
     int32_t signal_return_syscall;
+    // Wine's system calls go through this address, and return to the `ret` after the `syscall`
+    // that they stand in for.
+    int32_t syscall_dispatcher;
+    bool has_tables_in_code;
+    bool has_image_offsets; // Tables are found by, and hold, offsets from the image's base.
 };
 
-extern const struct convention convention_linux_x64;
+extern const struct convention convention_linux_x64, convention_windows_x64;

@@ -15,6 +15,7 @@ struct discovery {
     VEC(struct gap) gaps;
     struct address_set seen;       // Instructions that some walk has passed.
     struct address_set dispatches; // Indirect jumps among them.
+    struct address_set in_data;    // Addresses that data holds, as a table of functions would.
     struct address_set entries, doubtful;
     address_list pending_entries, pending_blocks;
     bool calls_known_function; // Of the last walk.
@@ -106,7 +107,7 @@ static bool walk_block(struct discovery *discovery, const struct gap *gap, uint3
             note_target(discovery, gap, &instruction);
         else if (instruction.field_offset)
             return false;
-        if (instruction.flow == FLOW_INDIRECT_JUMP && instruction.base != X86_ABSOLUTE)
+        if (instruction.flow == FLOW_INDIRECT_JUMP && !x86_names_slot(&instruction))
             address_set_add(discovery->dispatches, at);
         if (!x86_falls_through(&instruction))
             return true;
@@ -161,9 +162,12 @@ static bool try_taken_addresses(struct discovery *discovery, const struct gap *g
             is_covered = true;
         }
         if (!address_set_has(discovery->seen, at) && !(may_be_case && is_covered) &&
-            address_set_has(discovery->survey->referenced, at)) {
+            address_set_has(discovery->survey->referenced, at) &&
+            !address_set_has(discovery->survey->data, at)) {
             if (walk_function(discovery, gap, at)) {
-                bool is_sure = discovery->calls_known_function && at % USUAL_ALIGNMENT == 0;
+                bool is_sure =
+                    at % USUAL_ALIGNMENT == 0 &&
+                    (discovery->calls_known_function || address_set_has(discovery->in_data, at));
                 address_set_add(is_sure ? discovery->entries : discovery->doubtful, at);
                 walk_pending_entries(discovery);
                 found = is_covered = true;
@@ -183,7 +187,7 @@ static void distrust_jumps(struct discovery *discovery, const struct gap *gap, u
                            uint32_t end)
 {
     struct x86_instruction x = {.address = start};
-    while (x86_end(&x) < end) {
+    while (x86_end(&x) < end && !address_set_has(discovery->survey->data, x86_end(&x))) {
         struct span code = code_image_bytes(discovery->survey->image, x86_end(&x));
         code.size = gap->end - x86_end(&x);
         x86_decode_next(discovery->decoder, code, &x);
@@ -227,7 +231,7 @@ static void cut_into_ranges(struct discovery *discovery, const struct gap *gap,
         distrust_jumps(discovery, gap, end, next);
         bool is_sure = address_set_has(discovery->entries, start);
 
-        vec_push(ranges, (struct code_range){start, end, 0, is_sure ? 0 : RANGE_DOUBTFUL});
+        vec_push(ranges, (struct code_range){start, end, .flags = is_sure ? 0 : RANGE_DOUBTFUL});
         start = next;
     }
 }
@@ -241,10 +245,13 @@ struct discovered_ranges discover_ranges(struct survey *survey)
         .decoder = survey_decoder(survey, 0),
         .seen = address_set_new(size),
         .dispatches = address_set_new(size),
+        .in_data = address_set_new(size),
         .entries = address_set_new(size),
         .doubtful = address_set_new(size),
     };
     find_gaps(&discovery);
+    vec_each (pointer, &survey->image->pointers)
+        address_set_add(discovery.in_data, *pointer);
     vec_each (gap, &discovery.gaps) {
         add_members(&discovery, gap, survey->called);
         add_members(&discovery, gap, survey->jumped_to);
@@ -262,6 +269,7 @@ struct discovered_ranges discover_ranges(struct survey *survey)
 
     address_set_free(discovery.seen);
     address_set_free(discovery.dispatches);
+    address_set_free(discovery.in_data);
     address_set_free(discovery.entries);
     address_set_free(discovery.doubtful);
     vec_free(&discovery.gaps);

@@ -142,13 +142,14 @@ static void run_block(struct flow *flow, uint32_t index)
         note_state(node, &machine);
         if (node->x.flow == FLOW_INDIRECT_JUMP)
             follow_indirect_jump(flow, node, &machine);
-        if (node->x.flow == FLOW_SYSCALL && !note_syscall(body->convention, node, &machine))
+        if (node->x.flow == FLOW_SYSCALL && body->convention->hooks_syscalls &&
+            !note_syscall(body->convention, node, &machine))
             return;
         evaluate(&flow->evaluator, &machine, index);
         // Nothing is known at the entry, so a jump back to it teaches nothing.
         if (node->destination != NO_INDEX && node->destination != 0)
             arrive(flow, node->destination, &machine, EDGE_SURE);
-        if (!node_falls_to_next(node))
+        if (!node_falls_to_next(node) || node[1].x.operation == OP_DATA)
             return;
         if ((x86_is_call(&node->x) && may_not_return(node)) ||
             (node->x.flow == FLOW_SYSCALL && node[1].x.flow == FLOW_INVALID)) {
@@ -239,6 +240,26 @@ static void start_at_labels(struct flow *flow)
     }
 }
 
+// Code that nothing leads to is where a handler resumes.
+static void start_at_unreached_code(struct flow *flow)
+{
+    struct body *body = flow->evaluator.body;
+    struct machine unknown = unknown_machine(body->convention);
+    unknown.is_guessed = true;
+    for (uint32_t i = 0; i < body->nodes.count; i++) {
+        struct node *node = &body->nodes.items[i];
+        if (node->is_reached || node->x.operation == OP_PADDING || node->x.flow >= FLOW_TRAP)
+            continue;
+        // The no-ops before it may be where it really starts.
+        for (struct node *before = node; before-- > body->nodes.items && !before->is_reached &&
+                                         before->x.operation == OP_PADDING;)
+            before->is_pinned = true;
+        node->is_pinned = true;
+        arrive(flow, i, &unknown, EDGE_SURE);
+        run_to_end(flow);
+    }
+}
+
 static bool reloads_stack_pointer(const struct body *body)
 {
     vec_each (node, &body->nodes)
@@ -263,6 +284,8 @@ void flow_trace(struct flow *flow, struct body *body)
     run_to_end(flow);
     start_at_side_entries(flow);
     start_at_labels(flow);
+    if (body->range->code.flags & RANGE_HAS_HANDLER)
+        start_at_unreached_code(flow);
     if (flow->work_left <= 0)
         body_limit(body, PATCH_UNCHANGED, REASON_TOO_LARGE);
 }

@@ -48,6 +48,21 @@ static bool continues(const struct survey *survey, const struct survey_range *pa
            (is_lower && (link == LINK_TAIL || (!is_jumped_to && before->has_indirect_jump)));
 }
 
+static bool is_entered_as_function(const struct survey *survey, const struct survey_range *range)
+{
+    return address_set_has(survey->called, range->code.start) ||
+           address_set_has(survey->referenced, range->code.start);
+}
+
+static void adopt_as_stated(struct survey *survey)
+{
+    vec_each (range, &survey->ranges) {
+        const struct survey_range *parent = survey_range_at(survey, range->code.parent);
+        if (parent && (range->code.flags & RANGE_COLD || !is_entered_as_function(survey, range)))
+            range->parent = (uint32_t)(parent - survey->ranges.items);
+    }
+}
+
 static void adopt_by_unwind_order(struct survey *survey)
 {
     vec_each (range, &survey->ranges) {
@@ -57,13 +72,26 @@ static void adopt_by_unwind_order(struct survey *survey)
     }
 }
 
+// The cold part of a function with no frame may have neither a name nor unwind data.
+static bool comes_back(const struct survey *survey, const struct survey_range *part,
+                       const struct survey_range *from)
+{
+    if (part->code.flags & (RANGE_NAMED | RANGE_DESCRIBED) || is_entered_as_function(survey, part))
+        return false;
+    for (size_t i = 0; i < part->jump_count; i++)
+        if (part->jumps[i].target > from->code.start && part->jumps[i].target < from->code.end)
+            return true;
+    return false;
+}
+
 static void adopt_by_jumps(struct survey *survey)
 {
     for (uint32_t i = 0; i < survey->ranges.count; i++) {
         const struct survey_range *range = &survey->ranges.items[i];
         for (size_t j = 0; j < range->jump_count && !is_surely_part(survey, range); j++) {
             struct survey_range *part = survey_range_at(survey, range->jumps[j].target);
-            if (part && &survey->ranges.items[part->parent] == part && is_surely_part(survey, part))
+            if (part && &survey->ranges.items[part->parent] == part &&
+                (is_surely_part(survey, part) || comes_back(survey, part, range)))
                 part->parent = i;
         }
     }
@@ -90,6 +118,7 @@ void group_ranges(struct survey *survey)
         ranges[i].parent = i;
         ranges[i].next_part = NO_INDEX;
     }
+    adopt_as_stated(survey);
     adopt_by_unwind_order(survey);
     adopt_by_jumps(survey);
     for (uint32_t i = 0; i < count; i++) {

@@ -7,8 +7,9 @@ enum { MAX_LABEL_BASES = 16, MAX_TABLE_BYTES = 1 << 20 };
 
 struct reading {
     uint32_t address;
-    uint32_t base; // What entries are relative to; zero when they are pointers.
+    uint32_t base; // What offsets count from.
     size_t entry_size;
+    bool holds_pointers;
 };
 
 // With its end, where compilers send the cases that cannot happen.
@@ -26,7 +27,7 @@ static uint32_t next_entry(const struct code_image *image, struct cursor *in,
 {
     unsigned unused = 64 - 8 * (unsigned)reading->entry_size;
     uint64_t entry = cursor_uint(in, reading->entry_size);
-    if (reading->base)
+    if (!reading->holds_pointers)
         entry = image->base + reading->base + (uint64_t)((int64_t)(entry << unused) >> unused);
     return in->failed ? 0 : code_image_address(image, entry);
 }
@@ -35,7 +36,7 @@ static uint32_t next_entry(const struct code_image *image, struct cursor *in,
 static bool starts_table(const struct survey *survey, uint32_t address)
 {
     struct cursor in = cursor_at(code_image_bytes(survey->image, address), 0);
-    uint32_t target = next_entry(survey->image, &in, &(struct reading){address, address, 4});
+    uint32_t target = next_entry(survey->image, &in, &(struct reading){address, address, 4, false});
     const struct survey_range *part = survey_range_at(survey, target);
     for (part = part ? &survey->ranges.items[part->parent] : NULL; part;
          part = survey_next_part(survey, part))
@@ -51,7 +52,8 @@ static void read_table(struct jump_tables *tables, const struct survey *survey,
     struct span bytes = code_image_bytes(survey->image, reading.address);
     bytes.size = min_u64(bytes.size, MAX_TABLE_BYTES);
     struct cursor in = cursor_at(bytes, 0);
-    struct jump_table table = {reading.address, (uint32_t)tables->targets.count, 0, !reading.base};
+    struct jump_table table = {reading.address, (uint32_t)tables->targets.count, 0,
+                               reading.holds_pointers};
     bool is_past_end = false, is_own = false;
     for (;;) {
         uint32_t here = reading.address + (uint32_t)in.offset;
@@ -59,13 +61,14 @@ static void read_table(struct jump_tables *tables, const struct survey *survey,
         // known without their table.
         if (in.offset && cursor_left(&in) && address_set_has(survey->referenced, here)) {
             is_past_end = true;
-            if (!reading.base || starts_table(survey, here))
+            if (reading.holds_pointers || !reading.base || starts_table(survey, here))
                 break;
         }
         uint32_t target = next_entry(survey->image, &in, &reading);
         bool is_inside = is_in_function(survey, range, target);
         // A case may be in a cold part that was not recognised as this function's.
-        bool is_outside = !is_past_end && reading.base == reading.address &&
+        bool is_outside = !is_past_end && !reading.holds_pointers &&
+                          (reading.base == reading.address || !reading.base) &&
                           address_set_has(survey->instructions, target);
         if (!is_inside && !is_outside)
             break;
@@ -83,15 +86,17 @@ static void read_tables_at(struct jump_tables *tables, const struct survey *surv
                            const struct survey_range *range, uint32_t address)
 {
     const size_t word_size = survey->image->convention->word_size;
-    read_table(tables, survey, range, (struct reading){address, 0, word_size});
-    read_table(tables, survey, range, (struct reading){address, address, 4});
+    read_table(tables, survey, range, (struct reading){address, 0, word_size, true});
+    read_table(tables, survey, range, (struct reading){address, address, 4, false});
+    if (survey->image->convention->has_image_offsets)
+        read_table(tables, survey, range, (struct reading){address, 0, 4, false});
     if (word_size > 4)
-        read_table(tables, survey, range, (struct reading){address, address, word_size});
+        read_table(tables, survey, range, (struct reading){address, address, word_size, false});
     // A computed goto can add the difference of two labels to one of them.
     for (size_t i = 0; i < min_u64(tables->bases.count, MAX_LABEL_BASES); i++)
         for (size_t size = 2; size <= word_size; size *= 2)
             read_table(tables, survey, range,
-                       (struct reading){address, tables->bases.items[i], size});
+                       (struct reading){address, tables->bases.items[i], size, false});
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -114,7 +119,8 @@ static void collect_addresses(struct jump_tables *tables, const struct survey *s
             continue;
         taken->items[kept++] = *address;
         const struct survey_range *holder = survey_range_at(survey, *address);
-        if (holder && holder->parent == range->parent && *address != range->code.start)
+        if (holder && holder->parent == range->parent && *address != range->code.start &&
+            !address_set_has(survey->data, *address))
             vec_push(&tables->bases, *address);
     }
     taken->count = kept;

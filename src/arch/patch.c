@@ -122,6 +122,14 @@ static size_t write_hook(struct builder *builder, enum hook_kind kind, uint32_t 
                                         &builder->patch->trampolines, &hook);
 }
 
+static void add_to_field(uint8_t *field, size_t size, uint64_t amount)
+{
+    uint64_t value = 0;
+    memcpy(&value, field, size);
+    value += amount;
+    memcpy(field, &value, size);
+}
+
 static void write_copy(struct builder *builder, const struct plan_step *step)
 {
     struct code_buffer *out = &builder->patch->trampolines;
@@ -129,10 +137,12 @@ static void write_copy(struct builder *builder, const struct plan_step *step)
     buffer_bytes(&out->bytes, code_image_bytes(builder->plan->image, step->address).data,
                  step->length);
     if (step->kind == STEP_COPY_RELATIVE) {
-        uint32_t distance;
-        memcpy(&distance, out->bytes.items + start + step->detail, sizeof distance);
-        distance += (uint32_t)(builder->base + step->address - (out->address + start));
-        memcpy(out->bytes.items + start + step->detail, &distance, sizeof distance);
+        add_to_field(out->bytes.items + start + step->detail, 4,
+                     builder->base + step->address - (out->address + start));
+    } else if (step->kind == STEP_COPY_RELOCATED) {
+        for (uint32_t offsets = step->argument; offsets; offsets &= offsets - 1)
+            add_to_field(out->bytes.items + start + __builtin_ctz(offsets),
+                         builder->plan->image->convention->word_size, builder->request->load_bias);
     } else if (step->kind == STEP_COPY) {
         for (uint32_t starts = step->argument & ~1U; starts; starts &= starts - 1) {
             uint32_t offset = (uint32_t)__builtin_ctz(starts);
@@ -231,6 +241,7 @@ static uint32_t write_step(struct builder *builder, const struct plan_step *step
     switch (step->kind) {
     case STEP_COPY:
     case STEP_COPY_RELATIVE:
+    case STEP_COPY_RELOCATED:
         write_copy(builder, step);
         return place;
     case STEP_CALL:

@@ -35,16 +35,17 @@ struct plan_function {
     uint32_t lender;                 // The function whose spare bytes it uses, or NO_INDEX.
     uint16_t dead_at_entry, dead_at_exit, dead_at_tail;
     uint8_t highest_mode, reason;
-    bool is_leaf, has_watched_sites;
-    uint16_t unused;
+    bool is_leaf, is_thunk, has_watched_sites;
+    uint8_t unused;
 };
 
 // A trampoline is a run of steps. Control falls from one to the next.
 enum plan_step_kind {
-    STEP_COPY,          // `argument` has a bit for each offset where an instruction starts.
-    STEP_COPY_RELATIVE, // One instruction, with a distance from rip at offset `detail`.
-    STEP_CALL,          // Pushes its own end, and jumps to the address `argument`.
-    STEP_INDIRECT_CALL, // Likewise, through the site `argument`.
+    STEP_COPY,           // `argument` has a bit for each offset where an instruction starts.
+    STEP_COPY_RELATIVE,  // One instruction, with a distance from rip at offset `detail`.
+    STEP_COPY_RELOCATED, // One instruction. `argument` has a bit for each word to relocate.
+    STEP_CALL,           // Pushes its own end, and jumps to the address `argument`.
+    STEP_INDIRECT_CALL,  // Likewise, through the site `argument`.
     // These four jump under the condition `detail`.
     STEP_JUMP_TO_STEP,
     STEP_JUMP_TO_ADDRESS,

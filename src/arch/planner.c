@@ -33,7 +33,10 @@ struct planner {
 static bool is_tiny(const struct survey_range *range)
 {
     uint32_t size = range->padding_end - range->code.start;
-    return size < JUMP_BYTES || (range->has_call && range->may_return && size < 3 * JUMP_BYTES);
+    if (range->code.flags & RANGE_HAS_HANDLER)
+        size = range->code.prologue_size;
+    return size < JUMP_BYTES || (range->has_call && range->may_return &&
+                                 range->padding_end - range->code.start < 3 * JUMP_BYTES);
 }
 
 // How many of the next functions are too small to hold their own jumps.
@@ -81,6 +84,7 @@ static void plan_function(struct planner *planner, struct scratch *scratch, stru
     function->highest_mode = (uint8_t)body->highest_mode;
     function->reason = (uint8_t)body->reason;
     function->is_leaf = body_is_leaf(body);
+    function->is_thunk = body_is_thunk(body);
     write_steps(&scratch->layout, &batch->draft, function);
 }
 

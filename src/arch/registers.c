@@ -67,10 +67,10 @@ static void add_call(struct body *body, struct node *node, struct register_use *
         return;
     }
     // A pointer may lead to code with a convention of its own: OCaml's first argument is in rax.
-    bool is_import = node->x.flow == FLOW_CALL || node->x.base == X86_ABSOLUTE;
+    bool is_import = node->x.flow == FLOW_CALL || x86_names_slot(&node->x);
     use->reads |=
         (convention->arguments | (is_import ? 0 : convention->hidden_arguments)) & ~node->defined;
-    if (node->x.flow == FLOW_CALL && code_image_is_code(body->survey->image, node->x.target))
+    if (node->x.flow == FLOW_CALL && survey_is_code(body->survey, node->x.target))
         use->is_irregular = true;
     else if (!node->ends_part && !may_be_tls_call(&node->x))
         use->writes |= convention->scratch;
@@ -101,7 +101,7 @@ static void add_exit(struct body *body, const struct node *node, struct register
 // An argument can be a result untouched: in rdx for C, and in rax for OCaml.
 static uint32_t reads_of(const struct convention *convention, const struct node *node)
 {
-    if (node->role == ROLE_SYSCALL)
+    if (node->x.flow == FLOW_SYSCALL)
         return convention->arguments | convention->hidden_arguments;
     if (node->role == ROLE_MARK)
         return X86_BIT(X86_RAX) | X86_BIT(X86_RCX) | X86_BIT(X86_RDX);

@@ -30,14 +30,16 @@ static uint32_t import_slot(const struct body *body, uint32_t stub)
 {
     const struct code_image *image = body->survey->image;
     const struct code_region *region = code_image_region(image, stub);
+    bool is_stub = (region && region->kind == REGION_IMPORT_STUBS) ||
+                   address_set_has(body->survey->stubs, stub);
     struct x86_instruction x = {.address = stub};
-    for (int count = 0; count < 2 && region && region->kind == REGION_IMPORT_STUBS; count++) {
+    for (int count = 0; count < 2 && is_stub; count++) {
         struct span code = code_image_bytes(image, x86_end(&x));
         if (!code.size)
             break;
         x86_decode(body->decoder, code, x86_end(&x), &x);
         if (x.flow != FLOW_NEXT || x.writes)
-            return x.flow == FLOW_INDIRECT_JUMP && x.index == X86_NO_REGISTER ? x.target : 0;
+            return x.flow == FLOW_INDIRECT_JUMP && x86_names_slot(&x) ? x.target : 0;
     }
     return 0;
 }
@@ -72,7 +74,7 @@ static void assign_direct_jump(struct body *body, struct node *node)
     if (callee) {
         node->role = ROLE_TAIL;
         node->argument = callee->function;
-    } else if (!code_image_is_code(body->survey->image, x->target)) {
+    } else if (!survey_is_code(body->survey, x->target)) {
         struct plan_site site = {
             .target = x->target, .base = X86_ABSOLUTE, .index = X86_NO_REGISTER};
         site.displacement = (int32_t)import_slot(body, x->target);
@@ -86,7 +88,7 @@ static void assign_indirect_jump(struct body *body, struct node *node,
 {
     if (node->jump_source == JUMP_KNOWN_TABLE || node->height == HEIGHT_FOREIGN)
         return;
-    bool is_import = node->x.base == X86_ABSOLUTE;
+    bool is_import = x86_names_slot(&node->x);
     bool has_table = body->tables.tables.count;
     if (node->jump_source == JUMP_COMPUTED || (interior->has_unreached_code && !is_import) ||
         (node->jump_source == JUMP_SOME_TABLE && !has_table && node->height != 0)) {
@@ -139,7 +141,7 @@ static void assign_role(struct body *body, struct node *node, const struct inter
         assign_indirect_jump(body, node, interior);
     else if (x->flow == FLOW_RETURN)
         assign_return(body, node);
-    else if (x->flow == FLOW_SYSCALL)
+    else if (node->role == ROLE_SYSCALL)
         assign_syscall(body, node);
     else if (x->flow == FLOW_INVALID)
         body_limit(body, PATCH_WATCHED, REASON_DATA_IN_CODE);
@@ -247,9 +249,20 @@ bool body_is_leaf(const struct body *body)
         const struct x86_instruction *x = &node->x;
         bool leaves = (x86_is_direct_jump(x) && node->destination == NO_INDEX) ||
                       x->flow == FLOW_INDIRECT_JUMP || (node->ends_part && x86_falls_through(x));
-        if (node->is_reached &&
-            (leaves || x86_is_call(x) || x->traits & X86_IS_SLOW || node->role > ROLE_RETURN))
+        if (node->is_reached && (leaves || x86_is_call(x) || x->flow == FLOW_SYSCALL ||
+                                 x->traits & X86_IS_SLOW || node->role > ROLE_RETURN))
             return false;
     }
     return !has_loop(body);
+}
+
+bool body_is_thunk(const struct body *body)
+{
+    const struct node *node = body->nodes.items;
+    bool does_nothing = node->x.operation == OP_PADDING ||
+                        (node->x.operation == OP_ADDRESS && node->x.index == X86_NO_REGISTER &&
+                         node->x.base == node->x.destination && !node->x.displacement);
+    node += does_nothing && !node->ends_part;
+    return node->role == ROLE_TAIL_OTHER ||
+           (node->role == ROLE_INDIRECT_TAIL && x86_names_slot(&node->x));
 }

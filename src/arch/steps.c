@@ -23,7 +23,7 @@ static struct plan_step *add_step(struct writer *writer, enum plan_step_kind kin
     vec_push(&draft->steps,
              (struct plan_step){x->address, argument, (uint8_t)kind, x->length, X86_ALWAYS, false});
     writer->function->hook_count += kind >= STEP_TAIL;
-    writer->function->code_bytes += kind <= STEP_COPY_RELATIVE   ? x->length
+    writer->function->code_bytes += kind <= STEP_COPY_RELOCATED  ? x->length
                                     : kind <= STEP_INDIRECT_CALL ? DISPLACED_CALL_BYTES
                                                                  : LONG_BRANCH_BYTES;
     return &draft->steps.items[draft->steps.count - 1];
@@ -41,13 +41,24 @@ static void jump_back(struct writer *writer, uint32_t address)
     add_step(writer, STEP_JUMP_TO_ADDRESS, &(struct x86_instruction){.address = address}, address);
 }
 
+static uint32_t relocated_offsets(const struct survey *survey, const struct x86_instruction *x)
+{
+    uint32_t offsets = 0, word_size = survey->image->convention->word_size;
+    for (uint32_t i = 0; survey->image->relocated.count && i + word_size <= x->length; i++)
+        offsets |= (uint32_t)address_set_has(survey->relocated, x->address + i) << i;
+    return offsets;
+}
+
 // Instructions share a step when nothing jumps between them.
 static void copy(struct writer *writer, struct node *node, bool may_join)
 {
     const struct x86_instruction *x = &node->x;
     struct plan_step *last =
         may_join ? &writer->draft->steps.items[writer->draft->steps.count - 1] : NULL;
-    if (x->field_offset) {
+    uint32_t relocated = relocated_offsets(writer->body->survey, x);
+    if (relocated) {
+        add_step(writer, STEP_COPY_RELOCATED, x, relocated);
+    } else if (x->field_offset) {
         add_step(writer, STEP_COPY_RELATIVE, x, 0)->detail = x->field_offset;
     } else if (last && last->kind == STEP_COPY && last->length + x->length <= MAX_COPY_BYTES) {
         last->argument |= UINT32_C(1) << last->length;

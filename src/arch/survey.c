@@ -2,6 +2,7 @@
 
 #include "arch/discovery.h"
 #include "arch/grouping.h"
+#include "arch/inline_tables.h"
 #include "arch/jump_tables.h"
 #include "base/arena.h"
 #include "base/sort.h"
@@ -13,6 +14,7 @@ struct survey_worker {
     struct arena arena;
     VEC(struct survey_jump) jumps;
     address_list references;
+    struct inline_tables tables;
     bool uses_gs;
 };
 
@@ -78,19 +80,24 @@ static void scan_range(struct survey *survey, struct survey_worker *worker,
     struct x86_instruction instruction = {.address = range->code.start};
     for (uint32_t at = range->code.start; at < range->code.end; at = x86_end(&instruction)) {
         struct span code = {bytes + (at - range->code.start), range->code.end - at};
-        x86_decode_next(worker->decoder, code, &instruction);
+        if (worker->tables.next_start && worker->tables.next_start <= at)
+            inline_tables_mark(&worker->tables, survey, &range->code, at);
+        survey_decode_next(survey, worker->decoder, code, &instruction);
         uint32_t end = x86_end(&instruction);
         starts |= UINT64_C(1) << at % 64;
         if (end / 64 != at / 64 || end == range->code.end) {
             address_set_add_word(survey->instructions, at, starts);
             starts = 0;
         }
+        if (instruction.target && survey->image->convention->has_tables_in_code)
+            inline_tables_note(&worker->tables, survey, &range->code, &instruction);
         if (instruction.target)
             note_target(survey, worker, &range->code, &instruction, is_clean);
         range->has_call |= x86_is_call(&instruction);
         range->may_return |= instruction.flow == FLOW_RETURN;
         range->has_indirect_jump |= instruction.flow == FLOW_INDIRECT_JUMP;
-        is_clean &= instruction.flow != FLOW_INVALID || instruction.operation == OP_PADDING;
+        is_clean &= instruction.flow != FLOW_INVALID || instruction.operation == OP_PADDING ||
+                    instruction.operation == OP_DATA;
         uses_gs |= instruction.traits & X86_USES_GS && instruction.operation != OP_PADDING;
         if (instruction.operation != OP_PADDING)
             runs_on = x86_falls_through(&instruction) && !x86_is_call(&instruction);
@@ -110,6 +117,7 @@ static void scan_job(void *context, size_t job, size_t worker_index)
         struct survey_range *range = &survey->ranges.items[i];
         if (address_set_has(survey->instructions, range->code.start))
             continue;
+        inline_tables_reset(&worker->tables);
         worker->jumps.count = worker->references.count = 0;
         scan_range(survey, worker, range, limit_of(survey, i));
         range->jump_count = (uint32_t)worker->jumps.count;
@@ -195,10 +203,40 @@ static void find_side_entries(struct survey *survey)
     }
 }
 
+static bool is_stub(const struct survey *survey, const struct code_range *range)
+{
+    struct x86_instruction first;
+    x86_decode(survey_decoder(survey, 0), code_image_bytes(survey->image, range->start),
+               range->start, &first);
+    return !(range->flags & RANGE_DESCRIBED) && first.flow == FLOW_INDIRECT_JUMP &&
+           x86_names_slot(&first) && address_set_has(survey->import_slots, first.target);
+}
+
+static void drop_stubs(struct survey *survey)
+{
+    size_t kept = 0;
+    vec_each (range, &survey->ranges) {
+        if (is_stub(survey, &range->code)) {
+            address_set_add(survey->stubs, range->code.start);
+        } else {
+            survey->range_starts.items[kept] = range->code.start;
+            survey->ranges.items[kept++] = *range;
+        }
+    }
+    survey->ranges.count = survey->range_starts.count = kept;
+}
+
+static void add_all(struct address_set set, const address_list *addresses)
+{
+    vec_each (address, addresses)
+        address_set_add(set, *address);
+}
+
 #define SETS_OF(survey)                                                                            \
     {                                                                                              \
         &(survey)->instructions, &(survey)->called, &(survey)->jumped_to, &(survey)->referenced,   \
-            &(survey)->side_entries, &(survey)->labels, &(survey)->landing_pads, &(survey)->fixed  \
+            &(survey)->side_entries, &(survey)->labels, &(survey)->landing_pads, &(survey)->fixed, \
+            &(survey)->relocated, &(survey)->import_slots, &(survey)->stubs, &(survey)->data       \
     }
 
 void survey_init(struct survey *survey, const struct code_image *image,
@@ -211,20 +249,21 @@ void survey_init(struct survey *survey, const struct code_image *image,
     survey->scratch = memory_zeroed(workers->count, sizeof *survey->scratch);
     for (size_t i = 0; i < workers->count; i++)
         survey->scratch[i].decoder = x86_decoder_new(image);
-    vec_each (pointer, &image->pointers)
-        address_set_add(survey->referenced, *pointer);
-    vec_each (pad, &image->landing_pads)
-        address_set_add(survey->landing_pads, *pad);
-    vec_each (address, &image->fixed)
-        address_set_add(survey->fixed, *address);
-    vec_each (entry, &image->entries)
-        address_set_add(survey->called, *entry);
+    add_all(survey->referenced, &image->pointers);
+    add_all(survey->referenced, &image->labels);
+    add_all(survey->landing_pads, &image->landing_pads);
+    add_all(survey->fixed, &image->fixed);
+    add_all(survey->relocated, &image->relocated);
+    add_all(survey->import_slots, &image->import_slots);
+    add_all(survey->called, &image->entries);
 
     add_ranges(survey, image->ranges.items, image->ranges.count);
     struct discovered_ranges found = discover_ranges(survey);
     if (found.count)
         add_ranges(survey, found.items, found.count);
     free(found.items);
+    if (image->import_slots.count)
+        drop_stubs(survey);
     group_ranges(survey);
     find_side_entries(survey);
     run_over_ranges(survey, labels_job);
@@ -242,6 +281,7 @@ void survey_deinit(struct survey *survey)
         struct survey_worker *worker = &survey->scratch[i];
         x86_decoder_free(worker->decoder);
         arena_free(&worker->arena);
+        inline_tables_free(&worker->tables);
         vec_free(&worker->jumps);
         vec_free(&worker->references);
     }

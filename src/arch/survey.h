@@ -44,7 +44,9 @@ struct survey {
     struct address_set referenced;   // By an operand or by data.
     struct address_set side_entries; // Called, or jumped to from another function.
     struct address_set labels;       // Targets of jump tables.
-    struct address_set landing_pads, fixed;
+    struct address_set landing_pads, fixed, relocated, import_slots;
+    struct address_set stubs; // Jumps through an import slot, among the code. They have no range.
+    struct address_set data;  // Bytes of code that are known to be tables.
     bool uses_gs;
 };
 
@@ -59,6 +61,32 @@ struct survey_range *survey_range_at(const struct survey *survey, uint32_t addre
 
 // NULL when no function's entry is at the address.
 const struct survey_range *survey_entry_at(const struct survey *survey, uint32_t address);
+
+// The module's own code, as opposed to data and the stubs of imports.
+static inline bool survey_is_code(const struct survey *survey, uint32_t address)
+{
+    return code_image_is_code(survey->image, address) && !address_set_has(survey->stubs, address);
+}
+
+// Reads on like x86_decode_next, and gives a run of known data as one invalid instruction.
+static inline void survey_decode_next(const struct survey *survey, struct x86_decoder *decoder,
+                                      struct span code, struct x86_instruction *out)
+{
+    uint32_t address = x86_end(out);
+    size_t size = 0;
+    if (survey->image->convention->has_tables_in_code)
+        while (size < min_u64(code.size, UINT8_MAX) &&
+               address_set_has(survey->data, address + (uint32_t)size))
+            size++;
+    if (size)
+        *out = (struct x86_instruction){.address = address,
+                                        .length = (uint8_t)size,
+                                        .flow = FLOW_INVALID,
+                                        .operation = OP_DATA,
+                                        .traits = X86_IS_IMMOVABLE};
+    else
+        x86_decode_next(decoder, code, out);
+}
 
 static inline const struct survey_range *survey_next_part(const struct survey *survey,
                                                           const struct survey_range *part)

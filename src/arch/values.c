@@ -191,6 +191,8 @@ static struct value result_of(const struct evaluator *evaluator, const struct ma
     case OP_SUBTRACT:
         if (has_immediate_source(x))
             return offset_by(old, -(int64_t)x->immediate);
+        if (value_is_stack(old) && source.kind == VALUE_NUMBER)
+            return offset_by(old, -(int64_t)source.number);
         return is_code(evaluator, old) ? value_of(VALUE_COMPUTED_CODE, 0)
                                        : lowered(old, source, node);
     case OP_ALIGN:
@@ -268,6 +270,13 @@ static void return_from_call(const struct convention *convention, struct machine
     machine->saved_stack = false;
 }
 
+// On Windows a large frame is made by `mov eax, SIZE; call __chkstk; sub rsp, rax`.
+static bool probes_stack(const struct node *call)
+{
+    return !call->ends_part && call[1].x.operation == OP_SUBTRACT &&
+           call[1].x.destination == X86_RSP && call[1].x.source == X86_RAX;
+}
+
 void evaluate(struct evaluator *evaluator, struct machine *machine, uint32_t node)
 {
     const struct convention *convention = evaluator->body->convention;
@@ -276,10 +285,12 @@ void evaluate(struct evaluator *evaluator, struct machine *machine, uint32_t nod
     switch (x->operation) {
     case OP_PADDING:
     case OP_MARK:
+    case OP_DATA:
         return;
     case OP_OTHER:
         if (x86_is_call(x)) {
-            return_from_call(convention, machine);
+            if (!probes_stack(&evaluator->body->nodes.items[node]))
+                return_from_call(convention, machine);
             return;
         }
         forget(machine, x->writes, node);

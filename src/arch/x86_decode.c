@@ -3,6 +3,7 @@
 #include "arch/x86_summary.h"
 
 enum { SHAPE_BIT = 0x8000, MAX_SHAPES = SHAPE_BIT, MAX_NODES = 0x2000 };
+enum { HEADER_BYTES = 0x1000 }; // No table lies this near an image's start.
 
 struct shape {
     struct x86_instruction summary;
@@ -115,6 +116,10 @@ static uint32_t find_target(const struct code_image *image, const struct x86_ins
         int64_t distance = out->base == X86_ABSOLUTE ? displacement : immediate;
         return code_image_address(image, image->base + x86_end(out) + (uint64_t)distance);
     }
+    if (image->convention->has_image_offsets && out->operation == OP_NARROW_MOVE &&
+        out->index != X86_NO_REGISTER && out->base < X86_REGISTER_COUNT && out->base != X86_RSP &&
+        displacement >= HEADER_BYTES && displacement < image->size)
+        return (uint32_t)displacement;
     if (!image->is_position_dependent)
         return 0;
     uint32_t named = code_image_address(image, (uint64_t)immediate);
@@ -141,6 +146,9 @@ void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
     if (out->field_offset && !out->target &&
         (out->base != X86_ABSOLUTE || x86_end(out) + displacement != 0))
         out->traits |= X86_IS_IMMOVABLE;
+    // Windows' older way into the kernel lies right behind a `ret` that needs room.
+    if (out->length == 2 && memcmp(code.data, "\xcd\x2e", 2) == 0)
+        out->traits &= (uint8_t)~X86_IS_IMMOVABLE;
     if (out->operation == OP_PADDING) {
         out->target = 0;
         if (span_equal((struct span){code.data, out->length},

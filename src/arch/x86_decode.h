@@ -24,6 +24,7 @@ enum x86_operation {
     OP_OTHER,
     OP_PADDING, // A no-op or int3.
     OP_MARK,
+    OP_DATA, // Not set by decoding.
     OP_MOVE,
     OP_NARROW_MOVE, // From fewer bits than a word.
     OP_STORE,
@@ -79,6 +80,13 @@ static inline bool x86_is_direct_jump(const struct x86_instruction *instruction)
 static inline uint32_t x86_end(const struct x86_instruction *instruction)
 {
     return instruction->address + instruction->length;
+}
+
+// Whether its memory operand is the one word at `target`.
+static inline bool x86_names_slot(const struct x86_instruction *instruction)
+{
+    return instruction->target && instruction->traits & X86_HAS_MEMORY &&
+           instruction->base >= X86_REGISTER_COUNT && instruction->index == X86_NO_REGISTER;
 }
 
 static inline bool x86_has_long_distance(const struct x86_instruction *instruction)

@@ -39,7 +39,9 @@ static void read_optional_header(struct pe *pe, struct span header)
 {
     struct cursor in = cursor_at(header, 0);
     bool wide = cursor_u16(&in) == MAGIC_64_BIT;
-    cursor_take(&in, wide ? 22 : 26);
+    cursor_take(&in, 14);
+    pe->entry_rva = cursor_u32(&in);
+    cursor_take(&in, wide ? 4 : 8);
     pe->image_base = cursor_uint(&in, wide ? 8 : 4);
     in = cursor_at(header, wide ? 108 : 92);
     size_t count = min_u64(cursor_u32(&in), PE_DIRECTORY_COUNT);

@@ -8,7 +8,16 @@
 enum { PE_MACHINE_386 = 0x14c, PE_MACHINE_X86_64 = 0x8664 };
 enum { PE_SECTION_HEADER_SIZE = 40, PE_SYMBOL_SIZE = 18 };
 enum { PE_ID_SIZE = 20 }; // A GUID and an age, as they lie in the file.
-enum pe_directory { PE_EXPORTS = 0, PE_EXCEPTIONS = 3, PE_DEBUG = 6, PE_DIRECTORY_COUNT = 16 };
+enum pe_directory {
+    PE_EXPORTS = 0,
+    PE_IMPORTS = 1,
+    PE_EXCEPTIONS = 3,
+    PE_RELOCATIONS = 5,
+    PE_DEBUG = 6,
+    PE_DELAY_IMPORTS = 13,
+    PE_MANAGED = 14,
+    PE_DIRECTORY_COUNT = 16,
+};
 
 struct pe_section {
     struct span name;
@@ -20,6 +29,7 @@ struct pe {
     struct span bytes;
     uint16_t machine;
     uint64_t image_base;
+    uint32_t entry_rva;
     struct pe_section *sections;
     size_t section_count;
     struct {

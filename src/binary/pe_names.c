@@ -1,4 +1,4 @@
-#include "binary/pe.h"
+#include "binary/pe_linkage.h"
 #include "binary/strings.h"
 
 enum { TYPE_FUNCTION = 0x20, CLASS_EXTERNAL = 2, CLASS_STATIC = 3 };
@@ -70,27 +70,25 @@ static bool is_code(const struct pe *pe, uint32_t rva)
     return false;
 }
 
-static void add_exports(const struct pe *pe, enum name_kind kind, struct name_builder *builder)
+struct export_names {
+    const struct pe *pe;
+    enum name_kind kind;
+    struct name_builder *builder;
+};
+
+static void add_export(void *context, const struct pe_export *export)
 {
-    struct cursor header = cursor_at(pe_directory_view(pe, PE_EXPORTS), 24);
-    uint32_t count = cursor_u32(&header);
-    struct span addresses = pe_view_from_rva(pe, cursor_u32(&header));
-    struct cursor names = cursor_at(pe_view_from_rva(pe, cursor_u32(&header)), 0);
-    struct cursor ordinals = cursor_at(pe_view_from_rva(pe, cursor_u32(&header)), 0);
-    struct span unwind_entries = pe->machine == PE_MACHINE_X86_64 && kind == NAME_FUNCTIONS
+    const struct export_names *names = context;
+    const struct pe *pe = names->pe;
+    bool wants_code = names->kind == NAME_FUNCTIONS;
+    if (!export->name || export->forwarder || is_code(pe, export->rva) != wants_code)
+        return;
+    struct span unwind_entries = pe->machine == PE_MACHINE_X86_64 && wants_code
                                      ? pe_directory_view(pe, PE_EXCEPTIONS)
                                      : (struct span){0};
-    for (; count && !names.failed; count--) {
-        struct cursor name = cursor_at(pe_view_from_rva(pe, cursor_u32(&names)), 0);
-        struct cursor address = cursor_at(addresses, cursor_u16(&ordinals) * UINT64_C(4));
-        uint32_t rva = cursor_u32(&address);
-        bool is_forwarded =
-            rva - pe->directories[PE_EXPORTS].rva < pe->directories[PE_EXPORTS].size;
-        if (rva && !is_forwarded && is_code(pe, rva) == (kind == NAME_FUNCTIONS))
-            name_builder_add(builder, pe->image_base + rva,
-                             name_size(0, export_size(unwind_entries, rva)),
-                             span_of_text(cursor_text(&name)));
-    }
+    name_builder_add(names->builder, pe->image_base + export->rva,
+                     name_size(0, export_size(unwind_entries, export->rva)),
+                     span_of_text(export->name));
 }
 
 struct name_table pe_read_names(const struct pe *pe, enum name_kind kind,
@@ -99,6 +97,6 @@ struct name_table pe_read_names(const struct pe *pe, enum name_kind kind,
     if (pe->symbols.size)
         add_symbols(pe, kind, builder);
     else
-        add_exports(pe, kind, builder);
+        pe_visit_exports(pe, add_export, &(struct export_names){pe, kind, builder});
     return name_builder_finish(builder, buffer_view(&builder->strings));
 }

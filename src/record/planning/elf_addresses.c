@@ -1,16 +1,10 @@
 #include "record/planning/elf_addresses.h"
 
 #include "binary/elf_relocations.h"
+#include "record/planning/module_format.h"
 
 enum { DYNAMIC_INIT = 12, DYNAMIC_FINI = 13 };
 enum { SECTION_INIT_ARRAY = 14, SECTION_PREINIT_ARRAY = 16 };
-
-static void add_if_code(const struct code_image *image, address_list *list, uint64_t linked)
-{
-    uint32_t address = code_image_address(image, linked);
-    if (address && code_image_is_code(image, address))
-        vec_push(list, address);
-}
 
 struct pointer_search {
     struct code_image *image;
@@ -26,7 +20,7 @@ static void add_restartable_sequence(struct code_image *image, uint64_t place, u
     struct cursor in = cursor_at(code_image_bytes(image, code_image_address(image, place)), 8);
     uint64_t size = min_u64(cursor_u64(&in), MAX_BYTES);
     for (uint64_t i = 0; i < size && image->fixed.count < image->size; i++)
-        add_if_code(image, &image->fixed, start + i);
+        image_add_if_code(image, &image->fixed, start + i);
 }
 
 static void add_pointer(void *context, uint64_t place, uint64_t value)
@@ -41,22 +35,7 @@ static void add_pointer(void *context, uint64_t place, uint64_t value)
     vec_each (array, &search->function_arrays)
         if (place - (*array)->address < (*array)->size)
             list = &search->image->entries;
-    add_if_code(search->image, list, value);
-}
-
-// With no relocations to go by, any word of data may be a pointer.
-static void scan_for_pointers(struct pointer_search *search)
-{
-    const struct code_image *image = search->image;
-    vec_each (region, &image->regions) {
-        uint64_t start = image->base + region->address, word;
-        for (size_t at = align_up(start, sizeof word) - start;
-             at + sizeof word <= region->bytes.size; at += sizeof word) {
-            memcpy(&word, region->bytes.data + at, sizeof word);
-            if (code_image_address(image, word))
-                add_pointer(search, start + at, word);
-        }
-    }
+    image_add_if_code(search->image, list, value);
 }
 
 // A debugger or tracer puts a breakpoint on a probe, expecting the no-op that the file has there.
@@ -65,7 +44,7 @@ static void add_probes(struct code_image *image, const struct elf *elf)
     struct cursor in = cursor_at(elf_section_view(elf, elf_find_section(elf, ".note.stapsdt")), 0);
     for (struct elf_note note; elf_next_note(&in, 4, &note);) {
         struct cursor probe = cursor_at(note.body, 0);
-        add_if_code(image, &image->fixed, cursor_u64(&probe));
+        image_add_if_code(image, &image->fixed, cursor_u64(&probe));
     }
 }
 
@@ -78,14 +57,14 @@ void elf_find_addresses(struct code_image *image, const struct elf *elf)
             elf->sections[i].type <= SECTION_PREINIT_ARRAY)
             vec_push(&search.function_arrays, &elf->sections[i]);
     if (image->is_position_dependent)
-        scan_for_pointers(&search);
+        image_scan_for_pointers(image, add_pointer, &search);
     else
         elf_visit_relocated_pointers(elf, add_pointer, &search);
     vec_free(&search.function_arrays);
     add_probes(image, elf);
 
-    add_if_code(image, &image->entries, elf->entry_address);
+    image_add_if_code(image, &image->entries, elf->entry_address);
     for (uint64_t tag = DYNAMIC_INIT, address; tag <= DYNAMIC_FINI; tag++)
         if (elf_find_dynamic(elf, tag, &address))
-            add_if_code(image, &image->entries, address);
+            image_add_if_code(image, &image->entries, address);
 }

@@ -23,6 +23,12 @@ static uint32_t store(struct module_names *names, const char *name, const char *
     return offset;
 }
 
+static struct module_name_pair store_pair(struct module_names *names, const struct name_pair *pair)
+{
+    uint32_t name = store(names, pair->name, "");
+    return (struct module_name_pair){name, store(names, pair->other, "")};
+}
+
 // Lower is better: of several aliases, people know `read` and not `__libc_read`.
 static uint64_t rank_of(const struct code_symbol *symbol, enum code_symbol_kind kind)
 {
@@ -34,7 +40,7 @@ static uint64_t rank_of(const struct code_symbol *symbol, enum code_symbol_kind 
 
 static void offer(struct choice *choice, struct choice other)
 {
-    if (!choice->symbol || other.rank < choice->rank)
+    if (!other.symbol->is_ordinal && (!choice->symbol || other.rank < choice->rank))
         *choice = other;
 }
 
@@ -90,8 +96,10 @@ void module_names_init(struct module_names *names, const struct made_plan *made,
     }
     free(choices);
     vec_sort_by_leading_u32(&names->exports);
-    vec_each (name, &symbols->imported)
-        vec_push(&names->imports, store(names, *name, ""));
+    vec_each (import, &symbols->imported)
+        vec_push(&names->imports, store_pair(names, import));
+    vec_each (forwarder, &symbols->forwarded)
+        vec_push(&names->forwarders, store_pair(names, forwarder));
 }
 
 void module_names_deinit(struct module_names *names)
@@ -99,5 +107,6 @@ void module_names_deinit(struct module_names *names)
     vec_free(&names->functions);
     vec_free(&names->exports);
     vec_free(&names->imports);
+    vec_free(&names->forwarders);
     vec_free(&names->strings);
 }

@@ -10,10 +10,14 @@ struct module_export {
     uint32_t name, function;
 };
 
+struct module_name_pair {
+    uint32_t name, other;
+};
+
 struct module_names {
     VEC(uint32_t) functions;
     VEC(struct module_export) exports; // In rising order of hash.
-    VEC(uint32_t) imports;
+    VEC(struct module_name_pair) imports, forwarders;
     struct buffer strings;
 };
 

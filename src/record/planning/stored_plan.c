@@ -35,6 +35,7 @@ void stored_plan_write(struct buffer *out, const struct made_plan *made,
     write_array(out, names->functions);
     write_array(out, names->exports);
     write_array(out, names->imports);
+    write_array(out, names->forwarders);
     write_array(out, names->strings);
 }
 
@@ -51,6 +52,7 @@ bool stored_plan_read(struct stored_plan *stored, struct span bytes, const struc
     read_array(&in, stored->function_names);
     read_array(&in, stored->exports);
     read_array(&in, stored->imports);
+    read_array(&in, stored->forwarders);
     read_array(&in, stored->strings);
     return !in.failed && stored->function_names.count == stored->plan.functions.count;
 }

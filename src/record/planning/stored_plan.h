@@ -8,7 +8,7 @@ struct stored_plan {
     struct plan plan;
     PLAN_ARRAY(uint32_t) function_names;
     PLAN_ARRAY(struct module_export) exports;
-    PLAN_ARRAY(uint32_t) imports;
+    PLAN_ARRAY(struct module_name_pair) imports, forwarders;
     PLAN_ARRAY(char) strings;
     bool uses_gs;
 };

@@ -1,28 +1,22 @@
-#include "record/planning/elf_image.h"
-
 #include "base/sort.h"
 #include "binary/elf_relocations.h"
 #include "record/planning/elf_addresses.h"
 #include "record/planning/elf_ranges.h"
+#include "record/planning/module_format.h"
 
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static void add_region(struct code_image *image, const struct elf *elf, uint64_t address,
-                       uint64_t size, enum code_region_kind kind)
+static void add_region(struct module_file *file, uint64_t address, uint64_t size,
+                       enum code_region_kind kind)
 {
-    struct span bytes = elf_view_from_address(elf, address);
-    uint64_t offset = address - image->base;
-    if (offset >= image->size)
-        return;
-    bytes.size = min_u64(min_u64(bytes.size, size), image->size - offset);
-    if (bytes.size)
-        vec_push(&image->regions, (struct code_region){(uint32_t)offset, kind, bytes});
+    struct span bytes = elf_view_from_address(&file->binary.elf, address);
+    module_file_add_region(file, address, span_slice(bytes, 0, min_u64(bytes.size, size)), kind);
 }
 
-static void add_code_sections(struct code_image *image, const struct elf *elf,
+static void add_code_sections(struct module_file *file, const struct elf *elf,
                               const struct elf_segment *segment)
 {
     for (const struct elf_section *section = elf->sections;
@@ -31,37 +25,32 @@ static void add_code_sections(struct code_image *image, const struct elf *elf,
             section->address - segment->address >= segment->file_size)
             continue;
         bool is_stubs = starts_with(section->name, ".plt") || starts_with(section->name, ".iplt");
-        add_region(image, elf, section->address, section->size,
+        add_region(file, section->address, section->size,
                    !(section->flags & ELF_SECTION_EXECUTE) ? REGION_DATA
                    : is_stubs                              ? REGION_IMPORT_STUBS
                                                            : REGION_CODE);
     }
 }
 
-static void add_regions(struct code_image *image, const struct elf *elf)
+static void add_regions(struct module_file *file, const struct elf *elf)
 {
     for (size_t i = 0; i < elf->segment_count; i++) {
         const struct elf_segment *segment = &elf->segments[i];
         bool is_code = segment->flags & ELF_SEGMENT_EXECUTE;
+        if (segment->type == ELF_SEGMENT_LOAD && is_code)
+            vec_push(&file->code_segments,
+                     (struct planned_segment){segment->address, segment->file_size,
+                                              segment->file_offset});
         if (segment->type == ELF_SEGMENT_LOAD && is_code && elf->section_count)
-            add_code_sections(image, elf, segment);
+            add_code_sections(file, elf, segment);
         else if (segment->type == ELF_SEGMENT_LOAD)
-            add_region(image, elf, segment->address, segment->file_size,
+            add_region(file, segment->address, segment->file_size,
                        is_code ? REGION_CODE : REGION_DATA);
     }
-    vec_sort_by_leading_u32(&image->regions);
-    size_t kept = 0;
-    uint64_t end = 0;
-    vec_each (region, &image->regions) {
-        if (region->address >= end) {
-            end = region->address + region->bytes.size;
-            image->regions.items[kept++] = *region;
-        }
-    }
-    image->regions.count = kept;
+    module_file_settle_regions(file);
 }
 
-bool elf_image_init(struct code_image *image, const struct elf *elf, struct error *err)
+static bool find_bounds(struct module_file *file, const struct elf *elf, struct error *err)
 {
     enum { MAX_SEGMENTS = 256 };
     uint64_t start = UINT64_MAX, end = 0;
@@ -83,24 +72,24 @@ bool elf_image_init(struct code_image *image, const struct elf *elf, struct erro
     for (size_t i = 0; i < elf->segment_count; i++)
         if (elf->segments[i].type == ELF_SEGMENT_LOAD)
             end = max_u64(end, elf->segments[i].address + elf->segments[i].memory_size);
-    *image = (struct code_image){
+    file->module.start_address = start;
+    file->module.end_address = end;
+    file->image = (struct code_image){
         .convention = &convention_linux_x64,
         .base = start,
         .size = (uint32_t)min_u64(end - start + 1, CODE_IMAGE_MAX_SIZE),
         .is_position_dependent = elf->type == ELF_TYPE_EXECUTABLE,
     };
-    add_regions(image, elf);
     return true;
 }
 
-const char *elf_image_refusal(const struct elf *elf)
+static const char *find_refusal(const struct elf *elf)
 {
     static const char *const go_sections[] = {".go.buildinfo", ".note.go.buildid", ".gopclntab",
                                               ".go_export"};
     for (size_t i = 0; i < COUNT_OF(go_sections); i++)
         if (elf_find_section(elf, go_sections[i]))
-            return "it is written in Go, whose runtime moves stacks and inspects return "
-                   "addresses; use Go's own profiler, pprof";
+            return GO_REFUSAL;
     if (elf_has_text_relocations(elf))
         return "the loader rewrites its code (it has text relocations); build it with -fPIC";
     return NULL;
@@ -118,7 +107,7 @@ static void read_table(const struct code_image *image, const struct elf_symbols 
             continue;
         uint32_t address = code_image_address(image, symbol.address);
         if (symbol.section == ELF_INDEX_UNDEFINED && is_dynamic)
-            vec_push(&symbols->imported, symbol.name);
+            vec_push(&symbols->imported, (struct name_pair){symbol.name, ""});
         if (symbol.section == ELF_INDEX_UNDEFINED || !address ||
             !code_image_is_code(image, address))
             continue;
@@ -136,22 +125,65 @@ static void read_table(const struct code_image *image, const struct elf_symbols 
     }
 }
 
-void elf_image_read_symbols(const struct code_image *image, const struct elf *elf,
-                            const struct elf_symbols *table, struct code_symbols *symbols)
+static const char *machine_name(uint16_t machine)
 {
-    struct elf_symbols dynamic = elf_dynsym(elf);
-    read_table(image, &dynamic, true, symbols);
-    read_table(image, table, false, symbols);
-    vec_sort_by_leading_u32(&symbols->defined);
+    static const struct {
+        uint16_t number;
+        const char *name;
+    } machines[] = {{ELF_MACHINE_386, "32-bit x86"},
+                    {ELF_MACHINE_X86_64, "the x32 ABI"},
+                    {8, "MIPS"},
+                    {21, "PowerPC"},
+                    {40, "32-bit Arm"},
+                    {183, "64-bit Arm (AArch64)"},
+                    {243, "RISC-V"},
+                    {258, "LoongArch"}};
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (machines[i].number == machine)
+            return machines[i].name;
+    return "another architecture";
 }
 
-void elf_image_describe(struct code_image *image, const struct elf *elf,
-                        const struct code_symbols *symbols)
+static bool check_kind(const struct elf *elf, struct error *err)
+{
+    if (elf->machine != ELF_MACHINE_X86_64 || elf->word_size != 8)
+        return error_set(err, "it is built for %s, and weft records x86-64 programs",
+                         machine_name(elf->machine));
+    if (elf->type != ELF_TYPE_EXECUTABLE && elf->type != ELF_TYPE_SHARED)
+        return error_set(err, "it is an object file or a core dump, not a program or a library");
+    return true;
+}
+
+static bool open_elf(struct module_file *file, struct error *err)
+{
+    const struct elf *elf = &file->binary.elf;
+    if (!check_kind(elf, err) || !find_bounds(file, elf, err))
+        return false;
+    add_regions(file, elf);
+    file->module.interpreter = elf_interpreter(elf);
+    file->module.entry_address = elf->entry_address;
+    file->module.refusal = find_refusal(elf);
+    const struct elf_section *no_profile = elf_find_section(elf, ".noprof");
+    if (no_profile)
+        file->no_profile = (struct planned_segment){no_profile->address, .size = no_profile->size};
+    return true;
+}
+
+static void describe_elf(struct module_file *file, const struct symbol_file *names,
+                         struct code_symbols *symbols)
 {
     static const char *const profiling_hooks[] = {"mcount", "_mcount", "__fentry__"};
-    vec_each (name, &symbols->imported)
+    const struct elf *elf = &file->binary.elf;
+    struct code_image *image = &file->image;
+    struct elf_symbols dynamic = elf_dynsym(elf), table = elf_symtab(&names->binary.elf);
+    read_table(image, &dynamic, true, symbols);
+    read_table(image, &table, false, symbols);
+    vec_sort_by_leading_u32(&symbols->defined);
+    vec_each (import, &symbols->imported)
         for (size_t i = 0; i < COUNT_OF(profiling_hooks); i++)
-            image->calls_profiling_hooks |= strcmp(*name, profiling_hooks[i]) == 0;
+            image->calls_profiling_hooks |= strcmp(import->name, profiling_hooks[i]) == 0;
     elf_find_addresses(image, elf);
     elf_find_ranges(image, elf, symbols);
 }
+
+const struct module_format elf_format = {open_elf, describe_elf};
