@@ -25,7 +25,7 @@ enum {
     IF_NOT_LESS = 13,
     IF_GREATER = 15
 };
-enum { GS = 0x65, RET = 0xc3, CALL = 0xe8, JMP_SHORT = 0xeb, JCC_SHORT = 0x70 };
+enum { RET = 0xc3, CALL = 0xe8, JMP_SHORT = 0xeb, JCC_SHORT = 0x70 };
 
 struct writing {
     struct code_buffer *out;
@@ -33,7 +33,7 @@ struct writing {
     const struct hook_runtime *runtime;
     const struct hook_subject *subject;
     uint8_t scratch[2];
-    bool is_borrowed[2]; // It is live, and waits in the red zone meanwhile.
+    bool is_borrowed[2]; // It is live, and is spilled meanwhile.
 };
 
 static struct x86_operand in_register(uint8_t reg)
@@ -46,9 +46,24 @@ static struct x86_operand at(uint8_t base, int64_t offset)
     return (struct x86_operand){true, base, X86_NO_REGISTER, .displacement = offset};
 }
 
-static struct x86_operand in_thread(int32_t offset)
+static struct x86_operand in_thread(const struct writing *code, int32_t offset)
 {
-    return (struct x86_operand){true, X86_NO_REGISTER, X86_NO_REGISTER, 0, GS, offset};
+    const struct hook_system *system = &code->runtime->system;
+    struct x86_operand operand = at(X86_NO_REGISTER, system->state + offset);
+    operand.segment_prefix = system->segment_prefix;
+    return operand;
+}
+
+static bool has_red_zone(const struct writing *code)
+{
+    return !code->runtime->system.scratch;
+}
+
+// A word for the hook's own use: on the stack where the system allows that, else in the thread.
+static struct x86_operand scratch_word(const struct writing *code, int word, int32_t from_sp)
+{
+    return has_red_zone(code) ? at(X86_RSP, from_sp)
+                              : in_thread(code, code->runtime->system.scratch + 8 * word);
 }
 
 static size_t here(const struct writing *code)
@@ -81,21 +96,38 @@ static void store_constant(const struct writing *code, struct x86_operand operan
 }
 
 // Gives the place after the jump, for `land`.
-static size_t jump_back(const struct writing *code, uint8_t condition, size_t target)
+static size_t jump_ahead(const struct writing *code, uint8_t condition)
 {
-    put(code, condition == X86_ALWAYS ? JMP_SHORT : JCC_SHORT | condition, 1);
-    put(code, target - (here(code) + 1), 1);
+    put(code, condition == X86_ALWAYS ? JMP_SHORT : JCC_SHORT | condition, 2);
     return here(code);
 }
 
-static size_t jump_ahead(const struct writing *code, uint8_t condition)
+// Likewise, for `land_far`.
+static size_t jump_far_ahead(const struct writing *code, uint8_t condition)
 {
-    return jump_back(code, condition, 0);
+    x86_write_jump(code->out, condition, 0);
+    return here(code);
+}
+
+static void jump_back(const struct writing *code, uint8_t condition, size_t target)
+{
+    if (here(code) + 2 - target > -INT8_MIN) {
+        x86_write_jump(code->out, condition, code->out->address + target);
+        return;
+    }
+    size_t end = jump_ahead(code, condition);
+    code->out->bytes.items[end - 1] = (uint8_t)(target - end);
 }
 
 static void land(const struct writing *code, size_t jump)
 {
     code->out->bytes.items[jump - 1] = (uint8_t)(here(code) - jump);
+}
+
+static void land_far(const struct writing *code, size_t jump)
+{
+    uint32_t distance = (uint32_t)(here(code) - jump);
+    memcpy(code->out->bytes.items + jump - 4, &distance, 4);
 }
 
 static void choose_scratch(struct writing *code, unsigned count)
@@ -119,7 +151,7 @@ static void move_scratch(const struct writing *code, unsigned direction)
 {
     for (int i = 0; i < 2; i++)
         if (code->is_borrowed[i])
-            op(code, direction, code->scratch[i], at(X86_RSP, -8 - 8 * i));
+            op(code, direction, code->scratch[i], scratch_word(code, HOOK_SPILL + i, -8 - 8 * i));
 }
 
 static void call(const struct writing *code, uint64_t target)
@@ -131,23 +163,26 @@ static void call(const struct writing *code, uint64_t target)
 // The stack pointer stays where it is, so that a backtrace is true at every instruction.
 static void call_near(const struct writing *code, uint32_t event)
 {
-    store_constant(code, at(X86_RSP, -16), event);
+    store_constant(code, scratch_word(code, HOOK_EVENT, -16), event);
     call(code, code->runtime->near_thunk);
 }
 
 static void call_far(const struct writing *code, bool passes_operand)
 {
-    int32_t shift = code->runtime->far_hook_bytes;
-    op(code, LEA, X86_RSP, at(X86_RSP, -shift));
+    int32_t shift = has_red_zone(code) ? code->runtime->far_hook_bytes : 0;
+    struct x86_operand event = scratch_word(code, HOOK_EVENT, 0);
+    if (shift)
+        op(code, LEA, X86_RSP, at(X86_RSP, -shift));
     if (passes_operand) {
-        op(code, STORE, X86_RAX, at(X86_RSP, 0));
+        op(code, STORE, X86_RAX, event);
         x86_write_load(code->out, X86_RAX, &code->hook->operand, shift);
-        op(code, STORE, X86_RAX, at(X86_RSP, 8));
-        op(code, LOAD, X86_RAX, at(X86_RSP, 0));
+        op(code, STORE, X86_RAX, scratch_word(code, HOOK_OPERAND, 8));
+        op(code, LOAD, X86_RAX, event);
     }
-    store_constant(code, at(X86_RSP, 0), (uint32_t)code->subject->event);
+    store_constant(code, event, (uint32_t)code->subject->event);
+    event.displacement += 4;
     if (code->hook->kind == HOOK_MAYBE_TAIL)
-        store_constant(code, at(X86_RSP, 4), (uint32_t)(code->subject->event >> 32));
+        store_constant(code, event, (uint32_t)(code->subject->event >> 32));
     call(code, code->runtime->far_thunk);
 }
 
@@ -155,7 +190,8 @@ static void compare_clock(const struct writing *code)
 {
     op(code, LOAD | X86_32_BIT, code->scratch[0],
        at(X86_ABSOLUTE, (int64_t)code->runtime->clock_address));
-    op(code, CMP_REGISTER | X86_32_BIT, code->scratch[0], in_thread(code->runtime->seen_clock));
+    op(code, CMP_REGISTER | X86_32_BIT, code->scratch[0],
+       in_thread(code, code->runtime->seen_clock));
 }
 
 static void compare_slot(const struct writing *code, uint8_t row)
@@ -172,7 +208,7 @@ static void push_frame(const struct writing *code, uint8_t top, uint8_t row)
     with_constant(code, 0, DO_ADD, in_register(top), runtime->frame_bytes);
     op(code, STORE, X86_RSP, at(top, 0));
     op(code, STORE | X86_32_BIT, row, at(top, runtime->frame_row));
-    op(code, STORE, top, in_thread(runtime->top));
+    op(code, STORE, top, in_thread(code, runtime->top));
 }
 
 // The rare cases come first, so that the common one falls out of the end.
@@ -186,12 +222,12 @@ static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
     size_t second_probe = here(code);
     with_constant(code, 0, DO_ADD, in_register(row), runtime->slot_bytes);
     compare_slot(code, row);
-    size_t found = jump_ahead(code, IF_EQUAL);
+    bool is_long = !has_red_zone(code) && code->is_borrowed[1];
+    size_t found = (is_long ? jump_far_ahead : jump_ahead)(code, IF_EQUAL);
     size_t slow = here(code);
     move_scratch(code, LOAD);
     call_near(code, (uint32_t)code->subject->event);
-    x86_write_jump(code->out, X86_ALWAYS, 0);
-    size_t done = here(code);
+    size_t done = jump_far_ahead(code, X86_ALWAYS);
     put(code, runtime->entry_signature, 4);
 
     size_t entry = here(code);
@@ -200,37 +236,37 @@ static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
     move_scratch(code, STORE);
     compare_clock(code);
     jump_back(code, IF_NOT_EQUAL, slow);
-    op(code, LOAD, top, in_thread(runtime->top));
+    op(code, LOAD, top, in_thread(code, runtime->top));
     if (!is_leaf) {
-        op(code, CMP_REGISTER, top, in_thread(runtime->last_frame));
+        op(code, CMP_REGISTER, top, in_thread(code, runtime->last_frame));
         jump_back(code, IF_NOT_BELOW, slow);
     }
     op(code, LOAD | X86_32_BIT, row, at(top, runtime->frame_row));
-    op(code, ADD, row, in_thread(runtime->slots));
+    op(code, ADD, row, in_thread(code, runtime->slots));
     compare_slot(code, row);
     jump_back(code, IF_NOT_EQUAL, second_probe);
-    land(code, found);
+    (is_long ? land_far : land)(code, found);
     op(code, UNARY, DO_INC, at(row, code->subject->slot_offset + runtime->slot_calls));
     if (!is_leaf)
         push_frame(code, top, row);
     move_scratch(code, LOAD);
-    uint32_t distance = (uint32_t)(here(code) - done);
-    memcpy(code->out->bytes.items + done - 4, &distance, 4);
+    land_far(code, done);
     return entry;
 }
 
 static void write_duties(const struct writing *code)
 {
     const struct hook_subject *subject = code->subject;
+    const uint8_t *arguments = code->runtime->system.arguments;
     if (subject->lock_kind) {
-        store_constant(code, in_thread(code->runtime->lock_kind), subject->lock_kind);
-        op(code, STORE, X86_RDI, in_thread(code->runtime->lock_arguments));
-        op(code, STORE, X86_RSI, in_thread(code->runtime->lock_arguments + 8));
+        store_constant(code, in_thread(code, code->runtime->lock_kind), subject->lock_kind);
+        op(code, STORE, arguments[0], in_thread(code, code->runtime->lock_arguments));
+        op(code, STORE, arguments[1], in_thread(code, code->runtime->lock_arguments + 8));
     }
     if (subject->role_test == HOOK_ROLE_ALWAYS) {
         call_near(code, subject->role_event);
     } else if (subject->role_test != HOOK_ROLE_NEVER) {
-        with_constant(code, X86_32_BIT, DO_CMP, at(X86_RDI, 0), 0);
+        with_constant(code, X86_32_BIT, DO_CMP, at(arguments[0], 0), 0);
         size_t skip = jump_ahead(code, subject->role_test == HOOK_ROLE_IF_NEGATIVE ? IF_NOT_LESS
                                                                                    : IF_GREATER);
         call_near(code, subject->role_event);
@@ -264,7 +300,7 @@ static void write_exit(struct writing *code)
     move_scratch(code, STORE);
     compare_clock(code);
     size_t clock_changed = jump_ahead(code, IF_NOT_EQUAL);
-    op(code, LOAD, top, in_thread(runtime->top));
+    op(code, LOAD, top, in_thread(code, runtime->top));
     op(code, CMP_MEMORY, X86_RSP, at(top, 0));
     size_t surprise = jump_ahead(code, expects_frame ? IF_NOT_EQUAL : IF_NOT_ABOVE);
     size_t done = here(code), past = 0;
@@ -276,7 +312,7 @@ static void write_exit(struct writing *code)
     with_constant(code, 0, DO_SUB, in_register(top), runtime->frame_bytes);
     op(code, CMP_MEMORY, X86_RSP, at(top, 0));
     size_t more = jump_ahead(code, IF_NOT_ABOVE);
-    op(code, STORE, top, in_thread(runtime->top));
+    op(code, STORE, top, in_thread(code, runtime->top));
     if (expects_frame) {
         done = here(code);
         move_scratch(code, LOAD);
@@ -298,23 +334,38 @@ static void write_exit(struct writing *code)
         land(code, past);
 }
 
+// `offset` is a register, which may be changed.
+static struct x86_operand tail_target_at(const struct writing *code, uint8_t offset)
+{
+    struct x86_operand table = in_thread(code, code->runtime->tail_targets);
+    if (has_red_zone(code)) {
+        table.base = offset;
+        return table;
+    }
+    op(code, ADD, offset, table);
+    return at(offset, 0);
+}
+
 // Nothing is to be done when the target is known to have an entry hook, or there is no frame.
 static void write_tail(struct writing *code)
 {
     const struct hook_runtime *runtime = code->runtime;
     choose_scratch(code, 2);
     uint8_t target = code->scratch[0], other = code->scratch[1];
+    size_t is_new_thread = 0;
+    if (!has_red_zone(code)) {
+        with_constant(code, 0, DO_CMP, in_thread(code, runtime->top), 0);
+        is_new_thread = jump_far_ahead(code, IF_EQUAL);
+    }
     move_scratch(code, STORE);
     x86_write_load(code->out, target, &code->hook->operand, 0);
     op(code, LOAD | X86_32_BIT, other, in_register(target));
     op(code, SHIFT_ONCE | X86_32_BIT, DO_SHR, in_register(other));
     with_constant(code, X86_32_BIT, DO_AND, in_register(other),
                   (runtime->tail_target_count - 1) * 8);
-    struct x86_operand known = in_thread(runtime->tail_targets);
-    known.base = other;
-    op(code, CMP_REGISTER, target, known);
+    op(code, CMP_REGISTER, target, tail_target_at(code, other));
     size_t is_known = jump_ahead(code, IF_EQUAL);
-    op(code, LOAD, other, in_thread(runtime->top));
+    op(code, LOAD, other, in_thread(code, runtime->top));
     op(code, CMP_MEMORY, X86_RSP, at(other, 0));
     size_t has_no_frame = jump_ahead(code, IF_ABOVE);
     move_scratch(code, LOAD);
@@ -323,6 +374,8 @@ static void write_tail(struct writing *code)
     land(code, is_known);
     land(code, has_no_frame);
     move_scratch(code, LOAD);
+    if (is_new_thread)
+        land_far(code, is_new_thread);
 }
 
 size_t x86_write_hook(struct code_buffer *out, const struct hook *hook,
@@ -331,7 +384,11 @@ size_t x86_write_hook(struct code_buffer *out, const struct hook *hook,
     struct writing code = {.out = out, .hook = hook, .runtime = runtime, .subject = subject};
     size_t start = here(&code);
     if (hook->kind == HOOK_ENTRY)
-        return write_entry(&code);
+        start = write_entry(&code);
+    if (subject->call_event)
+        call_near(&code, subject->call_event);
+    if (hook->kind == HOOK_ENTRY)
+        return start;
     if (hook->kind == HOOK_RETURN || hook->kind == HOOK_LEAVE)
         write_exit(&code);
     else if (hook->kind == HOOK_TAIL)

@@ -4,8 +4,22 @@
 
 #include "arch/hook.h"
 
+// How a system lets hooks reach the thread's state.
+struct hook_system {
+    uint8_t segment_prefix;
+    uint8_t arguments[2]; // The registers of a function's first two.
+    int32_t state;        // Where in the segment it starts.
+    // Zero when the segment is weft's own, and hooks may use the red zone. Otherwise it is where
+    // the state has the words of enum hook_scratch. Room there is scarce, so the state only points
+    // to the tail targets, and it is all zero in a thread that the runtime has yet to meet.
+    int32_t scratch;
+};
+
+enum hook_scratch { HOOK_SPILL, HOOK_EVENT = HOOK_SPILL + 2, HOOK_OPERAND };
+
 // Where the runtime keeps things.
 struct hook_runtime {
+    struct hook_system system;
     uint64_t clock_address, near_thunk, far_thunk;
     uint32_t entry_signature;
     int32_t far_hook_bytes;
@@ -28,6 +42,8 @@ enum hook_role_test {
 // What is particular to one hook.
 struct hook_subject {
     uint64_t event; // Passed to the runtime. Only far hooks pass the upper half.
+    // Not 0: the function is a system call, and this goes to the runtime from inside its frame.
+    uint32_t call_event;
     // The rest is for entries.
     bool is_counted; // Otherwise the function is hooked for its lock or role alone.
     uint32_t function;

@@ -6,6 +6,8 @@
 enum { X86_RAX, X86_RCX, X86_RDX, X86_RBX, X86_RSP, X86_RBP, X86_RSI, X86_RDI };
 enum { X86_R8 = 8, X86_R9, X86_R10, X86_R11, X86_R12, X86_R13, X86_R14, X86_R15 };
 
+enum { X86_FS = 0x64, X86_GS }; // Prefixes.
+
 enum { X86_ALWAYS = 16 }; // In place of a jump's condition code.
 
 // Where the next byte will be in the process.

@@ -60,6 +60,10 @@ enum live_wait_kind {
     LIVE_WAIT_ONCE,
     LIVE_WAIT_FUTEX,
     LIVE_WAIT_CUSTOM,
+    LIVE_WAIT_CRITICAL_SECTION,
+    LIVE_WAIT_ADDRESS,
+    LIVE_WAIT_EVENT,
+    LIVE_WAIT_TIMER,
     // The object of these is a descriptor.
     LIVE_WAIT_READ,
     LIVE_WAIT_WRITE,
@@ -68,6 +72,8 @@ enum live_wait_kind {
     LIVE_WAIT_EPOLL,
     LIVE_WAIT_FILE_LOCK,
     LIVE_WAIT_DISK,
+    LIVE_WAIT_COMPLETION_PORT,
+    LIVE_WAIT_DEVICE,
     // These have none.
     LIVE_WAIT_SLEEP,
     LIVE_WAIT_POLL,
@@ -77,6 +83,8 @@ enum live_wait_kind {
     LIVE_WAIT_OPEN,
     LIVE_WAIT_IPC,
     LIVE_WAIT_ASYNC_IO,
+    LIVE_WAIT_MULTIPLE,
+    LIVE_WAIT_MESSAGE,
     LIVE_WAIT_KINDS,
 };
 

@@ -95,6 +95,7 @@ static inline void live_clock_advance(struct live_clock *clock, uint16_t ticks, 
         next.changes++;
         next.ticks += ticks;
         next.epoch += epochs;
+        next.changes += !next.compared; // A thread whose state is all zero must see a change.
     } while (!live_replace(&clock->word.whole, &old.whole, next.whole));
 }
 

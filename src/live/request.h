@@ -11,6 +11,8 @@ enum live_request_kind {
     LIVE_REQUEST_EXEC,        // `is_privileged`: it must not be traced, or it would lose rights.
     LIVE_REQUEST_EXEC_FAILED,
     LIVE_REQUEST_ENDING, // The process is about to end, so this is the last look at its threads.
+    LIVE_REQUEST_CHILD,  // `descriptor` is a new process that has yet to run.
+    LIVE_REQUEST_KILLED, // The thread whose id is `address` was killed; with 0, all others were.
 };
 
 enum live_answer_kind {
@@ -23,11 +25,12 @@ enum live_answer_kind {
 struct live_area {
     uint64_t start, size;
     uint64_t module_start, module_end;
-    uint64_t origins, origin_count; // Of struct live_origin.
+    uint64_t origins, origin_count;      // Of struct live_origin.
+    uint64_t unwind_table, unwind_count; // For Windows, which wants it registered.
 };
 
 enum {
-    LIVE_AREA_THUNKS = 4096,
+    LIVE_AREA_THUNKS = 1 << 16, // On Windows, each mapping takes a multiple of this.
     LIVE_THUNK_BYTES = 16,
     LIVE_AREA_TRAMPOLINES = LIVE_AREA_THUNKS + 64,
 };

@@ -26,7 +26,7 @@ struct live_label {
 
 // The last thread to wake whoever waits on an address.
 struct live_wake {
-    uint64_t key;
+    uint64_t key, cycles;
     struct live_waker waker;
 };
 
@@ -40,6 +40,7 @@ struct live_shared {
     // Counters to wait on.
     _Alignas(64) uint32_t request_bell;
     uint32_t collector_bell;
+    uint32_t sleepers; // Where there is no futex: threads that wait for the recorder.
 
     uint32_t last_thread_serial, last_process_serial, last_fiber;
     uint32_t label_count;
@@ -68,7 +69,7 @@ struct live_thread {
     uint64_t start_stamp, end_stamp;
     uint64_t start_cpu_ns, end_cpu_ns;
     uint64_t hook_state_address, boot_address; // In its process.
-    char process_name[32], end_name[16];
+    char process_name[32], end_name[32];
     struct live_request request;
     uint32_t tally_buckets[LIVE_TALLY_BUCKETS];
     struct live_bank banks[2];

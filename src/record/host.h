@@ -1,6 +1,7 @@
 // What the recorder needs from the operating system.
 #pragma once
 
+#include "arch/x86_hooks.h"
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vec.h"
@@ -43,6 +44,8 @@ struct host_thread_facts {
 
 bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *facts);
 
+extern const char host_descriptor_word[];
+
 // What the descriptor is open on; NULL when that is not known.
 char *host_describe_descriptor(struct arena *owner, uint32_t pid, uint64_t descriptor);
 
@@ -54,6 +57,7 @@ struct host_code {
     const char *path, *open_path;
     uint64_t address, file_offset;
     bool is_executable;
+    bool is_whole; // `address` is where the module starts, and all of it is mapped.
 };
 
 struct host_code_list {
@@ -73,6 +77,8 @@ bool host_is_system_file(const char *path);
 // Free address space in reach of all of the module; 0 when there is none.
 uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end, uint64_t size);
 
+extern const struct hook_system host_hook_system;
+
 bool host_hooks_before_syscall(int32_t number);
 bool host_hooks_after_syscall(int32_t number);
 
@@ -80,6 +86,9 @@ bool host_hooks_after_syscall(int32_t number);
 struct host_duty {
     const char *symbol;
     uint8_t lock_kind, role;
+    // Where system calls are made through functions: the runtime's number for this one.
+    uint8_t call;
+    bool hooks_after_call;
 };
 
 extern const struct host_duty host_duties[]; // Ends with a NULL symbol.

@@ -31,12 +31,14 @@ void modules_patch(struct thread *thread, enum live_request_kind kind)
     struct live_request *request = &thread->live->request;
     for (; recorder_ask(thread, kind); kind = LIVE_REQUEST_CONTINUE) {
         thread->live->image = process.image = request->image;
-        if (request->answer == LIVE_ANSWER_ADD_AREA)
+        if (request->answer == LIVE_ANSWER_ADD_AREA) {
+            system_adopt_area(request);
             add_area(request->area);
-        else if (request->answer != LIVE_ANSWER_MAP_AREA)
+        } else if (request->answer != LIVE_ANSWER_MAP_AREA) {
             break;
-        else if (!system_map_area(request->area.start, request->area.size))
+        } else if (!system_map_area(request->area.start, request->area.size)) {
             request->area.start = 0;
+        }
     }
 }
 
@@ -45,9 +47,11 @@ void modules_forget(struct thread *thread, uint64_t start, uint64_t end)
     for (struct live_area *area = areas; area < areas + live_load(&area_count); area++) {
         if (!area->size || area->module_start < start || area->module_end > end)
             continue;
-        system_unmap((void *)area->start, live_exchange(&area->size, 0));
+        struct live_area gone = *area;
+        live_store(&area->size, 0);
+        system_unmap_area(&gone);
         process.modules_version++;
-        thread->live->request.address = area->module_start;
+        thread->live->request.address = gone.module_start;
         modules_patch(thread, LIVE_REQUEST_CODE_GONE);
     }
 }
@@ -60,7 +64,7 @@ const struct live_area *modules_area_at(uint64_t pc)
     return NULL;
 }
 
-static bool is_in_module(uint64_t address)
+bool modules_include(uint64_t address)
 {
     for (const struct live_area *area = areas; area < areas + live_load(&area_count); area++)
         if (area->size && address >= area->module_start && address < area->module_end)
@@ -84,12 +88,12 @@ static enum target_kind follow(uint64_t address)
         if (modules_area_at(address))
             return read_i32(address - 4) == LIVE_ENTRY_SIGNATURE ? TARGET_INSTRUMENTED
                                                                  : TARGET_FOREIGN;
-        if (!is_in_module(address))
+        if (!modules_include(address))
             break;
         const uint8_t *code = (const uint8_t *)address;
         if (code[0] == 0xf3 && read_i32(address) == ENDBR64)
             address += 4;
-        else if (code[0] == 0xf2) // bnd
+        else if (code[0] == 0xf2 || (code[0] == 0x48 && code[1] == 0xff)) // bnd, or rex.w
             address += 1;
         else if (code[0] == 0xe9)
             address += 5 + (uint64_t)(int64_t)read_i32(address + 1);

@@ -9,6 +9,9 @@ void modules_patch(struct thread *thread, enum live_request_kind kind);
 // Drops the trampolines of the modules that lay wholly in this range.
 void modules_forget(struct thread *thread, uint64_t start, uint64_t end);
 
+// Whether the address is in a module that has trampolines.
+bool modules_include(uint64_t address);
+
 enum target_kind { TARGET_INSTRUMENTED, TARGET_FOREIGN, TARGET_UNRESOLVED };
 
 // Whether a jump to this address leads to an entry hook.

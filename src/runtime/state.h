@@ -3,6 +3,7 @@
 
 #include "live/hooks.h"
 #include "live/shared.h"
+#include "live/windows_thread.h"
 
 #include <stddef.h>
 
@@ -130,10 +131,16 @@ struct process {
 extern struct live_boot boot;
 extern struct process process;
 
+#ifdef _WIN32
+#define THREAD_SELF (LIVE_TEB_STATE + offsetof(struct live_teb_state, thread))
+#else
+#define THREAD_SELF offsetof(struct thread, self)
+#endif
+
 static inline struct thread *thread_self(void)
 {
     struct thread *thread;
-    __asm__ volatile("mov %%gs:%c1, %0" : "=r"(thread) : "i"(offsetof(struct thread, self)));
+    __asm__ volatile("mov %%gs:%c1, %0" : "=r"(thread) : "i"(THREAD_SELF));
     return thread;
 }
 

@@ -15,6 +15,10 @@ struct live_thread *system_map_thread(uint32_t index);
 
 // Maps room for trampolines exactly there, with the clock in its first page.
 bool system_map_area(uint64_t start, uint64_t bytes);
+void system_unmap_area(const struct live_area *area);
+
+// The recorder has answered that the area is ready.
+void system_adopt_area(const struct live_request *request);
 
 // Makes hooks on this thread find `thread`.
 void system_bind_thread(struct thread *thread);

@@ -49,10 +49,18 @@ static struct live_wake *wake_slot(uint64_t key)
 
 void wait_wake(struct thread *thread, uint64_t key)
 {
-    struct live_wake wake = {key, {thread->live->serial, timing_placed_path(thread)}};
+    struct live_wake wake = {
+        key, live_cycles(), {thread->live->serial, timing_placed_path(thread)}};
     struct live_wake *slot = wake_slot(key);
     slot->key = wake.key;
+    slot->cycles = wake.cycles;
     __atomic_store(&slot->waker, &wake.waker, __ATOMIC_RELAXED);
+}
+
+uint64_t wait_last_wake(uint64_t key)
+{
+    const struct live_wake *slot = wake_slot(key);
+    return slot->key == key ? slot->cycles : 0;
 }
 
 static struct live_waker last_waker(const struct thread *thread, uint64_t key)

@@ -21,6 +21,7 @@ static inline uint64_t wait_key(uint64_t address, bool is_shared)
 bool wait_begin(struct thread *thread, struct wait wait);
 void wait_end(struct thread *thread, enum wait_outcome outcome);
 void wait_wake(struct thread *thread, uint64_t key);
+uint64_t wait_last_wake(uint64_t key); // In cycles; 0 when none is known.
 
 // Control left a system call by some other way than its return.
 void wait_abandon_syscall(struct thread *thread);

@@ -10,19 +10,39 @@ struct kind {
 };
 
 static const struct kind kinds[LIVE_WAIT_KINDS] = {
-    [LIVE_WAIT_MUTEX] = {"mutex", false},        [LIVE_WAIT_RWLOCK] = {"rwlock", false},
-    [LIVE_WAIT_SPIN_LOCK] = {"spinlock", false}, [LIVE_WAIT_CONDITION] = {"condition", true},
-    [LIVE_WAIT_SEMAPHORE] = {"semaphore", true}, [LIVE_WAIT_BARRIER] = {"barrier", true},
-    [LIVE_WAIT_JOIN] = {"join", true},           [LIVE_WAIT_ONCE] = {"once", false},
-    [LIVE_WAIT_FUTEX] = {"futex", false},        [LIVE_WAIT_CUSTOM] = {"custom", false},
-    [LIVE_WAIT_READ] = {"read", true},           [LIVE_WAIT_WRITE] = {"write", true},
-    [LIVE_WAIT_ACCEPT] = {"accept", true},       [LIVE_WAIT_CONNECT] = {"connect", true},
-    [LIVE_WAIT_EPOLL] = {"epoll", true},         [LIVE_WAIT_FILE_LOCK] = {"file lock", false},
-    [LIVE_WAIT_DISK] = {"disk", true},           [LIVE_WAIT_SLEEP] = {"sleep", true},
-    [LIVE_WAIT_POLL] = {"poll", true},           [LIVE_WAIT_SELECT] = {"select", true},
-    [LIVE_WAIT_CHILD] = {"child", true},         [LIVE_WAIT_SIGNAL] = {"signal", true},
-    [LIVE_WAIT_OPEN] = {"open", true},           [LIVE_WAIT_IPC] = {"ipc", true},
+    [LIVE_WAIT_MUTEX] = {"mutex", false},
+    [LIVE_WAIT_RWLOCK] = {"rwlock", false},
+    [LIVE_WAIT_SPIN_LOCK] = {"spinlock", false},
+    [LIVE_WAIT_CONDITION] = {"condition", true},
+    [LIVE_WAIT_SEMAPHORE] = {"semaphore", true},
+    [LIVE_WAIT_BARRIER] = {"barrier", true},
+    [LIVE_WAIT_JOIN] = {"join", true},
+    [LIVE_WAIT_ONCE] = {"once", false},
+    [LIVE_WAIT_FUTEX] = {"futex", false},
+    [LIVE_WAIT_CUSTOM] = {"custom", false},
+    [LIVE_WAIT_READ] = {"read", true},
+    [LIVE_WAIT_WRITE] = {"write", true},
+    [LIVE_WAIT_ACCEPT] = {"accept", true},
+    [LIVE_WAIT_CONNECT] = {"connect", true},
+    [LIVE_WAIT_EPOLL] = {"epoll", true},
+    [LIVE_WAIT_FILE_LOCK] = {"file lock", false},
+    [LIVE_WAIT_DISK] = {"disk", true},
+    [LIVE_WAIT_SLEEP] = {"sleep", true},
+    [LIVE_WAIT_POLL] = {"poll", true},
+    [LIVE_WAIT_SELECT] = {"select", true},
+    [LIVE_WAIT_CHILD] = {"child", true},
+    [LIVE_WAIT_SIGNAL] = {"signal", true},
+    [LIVE_WAIT_OPEN] = {"open", true},
+    [LIVE_WAIT_IPC] = {"ipc", true},
     [LIVE_WAIT_ASYNC_IO] = {"async io", true},
+    [LIVE_WAIT_CRITICAL_SECTION] = {"critical section", false},
+    [LIVE_WAIT_ADDRESS] = {"address", false},
+    [LIVE_WAIT_EVENT] = {"event", true},
+    [LIVE_WAIT_TIMER] = {"timer", true},
+    [LIVE_WAIT_COMPLETION_PORT] = {"completion port", true},
+    [LIVE_WAIT_DEVICE] = {"device", true},
+    [LIVE_WAIT_MULTIPLE] = {"multiple", true},
+    [LIVE_WAIT_MESSAGE] = {"message", true},
 };
 
 // Parts of the symbols of functions that wait on a bare futex. The first that matches counts.
@@ -49,7 +69,7 @@ static const struct {
     {"mpsc", {"futex", true}},
 };
 
-static struct kind kind_of_futex(const struct collector *collector, uint32_t path)
+static struct kind kind_of_futex(const struct collector *collector, const char *name, uint32_t path)
 {
     enum { FRAMES = 4 };
     const struct catalog_path *paths = collector->catalog.written.items;
@@ -68,7 +88,7 @@ static struct kind kind_of_futex(const struct collector *collector, uint32_t pat
                 return futex_users[i].kind;
     }
     // A thread that has not left the system's libraries is one of their pools, waiting for work.
-    return (struct kind){kinds[LIVE_WAIT_FUTEX].name, !is_from_project};
+    return (struct kind){name, !is_from_project};
 }
 
 static bool is_in_memory(struct live_object object)
@@ -105,7 +125,9 @@ static const char *describe(struct arena *owner, struct objects *objects,
         label = table_get(&objects->names, key_of(~process->parent_pid, object));
     if (label)
         return catalog_label_text(owner, &collector->catalog, label - 1);
-    return is_descriptor(object) ? arena_printf(owner, "descriptor %" PRIu64, object.address) : "";
+    return is_descriptor(object)
+               ? arena_printf(owner, "%s %" PRIu64, host_descriptor_word, object.address)
+               : "";
 }
 
 uint32_t objects_number(struct objects *objects, struct collector *collector,
@@ -124,8 +146,9 @@ uint32_t objects_number(struct objects *objects, struct collector *collector,
     if (number)
         return number;
     struct arena scratch = {0};
-    struct kind kind =
-        object.kind == LIVE_WAIT_FUTEX ? kind_of_futex(collector, waiter_path) : kinds[object.kind];
+    struct kind kind = kinds[object.kind];
+    if (object.kind == LIVE_WAIT_FUTEX || object.kind == LIVE_WAIT_ADDRESS)
+        kind = kind_of_futex(collector, kind.name, waiter_path);
     uint64_t address = is_in_memory(object) ? object.address : 0;
     const char *symbol =
         patcher_variable_at(&scratch, collector->session->patcher, process->image, address);
@@ -168,8 +191,8 @@ void objects_name_descriptor(struct objects *objects, struct collector *collecto
     struct arena scratch = {0};
     const char *file = host_describe_descriptor(&scratch, process->pid, object.address);
     if (file)
-        profile_write_object_name(
-            collector->session->writer, number,
-            arena_printf(&scratch, "descriptor %" PRIu64 " (%s)", object.address, file));
+        profile_write_object_name(collector->session->writer, number,
+                                  arena_printf(&scratch, "%s %" PRIu64 " (%s)",
+                                               host_descriptor_word, object.address, file));
     arena_free(&scratch);
 }

@@ -47,8 +47,8 @@ struct host_code_list host_find_code(struct arena *owner, uint32_t tid,
         char magic[5];
         // Runtimes map code of their own making in the same way.
         if (path && strcmp(proc_read(magic, sizeof magic, "%s", link), "\177ELF") == 0)
-            vec_push(&list,
-                     (struct host_code){path, link, request->address, request->file_offset, false});
+            vec_push(&list, (struct host_code){path, link, request->address,
+                                               .file_offset = request->file_offset});
         return list;
     }
     const char *program_link = arena_printf(owner, "/proc/%u/exe", tid);
@@ -59,7 +59,8 @@ struct host_code_list host_find_code(struct arena *owner, uint32_t tid,
         if (!mapping->is_code || mapping->path[0] != '/')
             continue;
         vec_push(&list, (struct host_code){mapping->path, is_program ? program_link : mapping->path,
-                                           mapping->start, mapping->file_offset, is_program});
+                                           mapping->start, mapping->file_offset,
+                                           .is_executable = is_program});
     }
     vec_free(&mappings);
     return list;

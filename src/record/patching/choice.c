@@ -82,6 +82,8 @@ static void assign_duty(void *context, uint32_t function)
     const struct visit *visit = context;
     visit->module->facts[function].lock_kind = visit->duty->lock_kind;
     visit->module->facts[function].role = visit->duty->role;
+    visit->module->facts[function].call = visit->duty->call;
+    visit->module->facts[function].hooks_after_call = visit->duty->hooks_after_call;
 }
 
 // A static program exports nothing, and its symbols may be the library's own aliases.
@@ -126,7 +128,7 @@ void choose_own(struct chooser *chooser, struct module *module, uint8_t *modes)
 {
     struct visit visit = {chooser, module, NULL, modes};
     for (uint32_t i = 0; i < module->planned->function_count; i++) {
-        modes[i] = PATCH_WATCHED;
+        modes[i] = module->facts[i].call ? PATCH_FULL : PATCH_WATCHED;
         if (!module->is_system || module->facts[i].lock_kind || module->facts[i].role)
             consider(&visit, i);
     }

@@ -23,6 +23,7 @@ struct hook_context {
 static struct hook_runtime describe_runtime(uint64_t area)
 {
     return (struct hook_runtime){
+        .system = host_hook_system,
         .clock_address = area + offsetof(struct live_shared, clock.word.compared),
         .near_thunk = area + LIVE_AREA_THUNKS,
         .far_thunk = area + LIVE_AREA_THUNKS + LIVE_THUNK_BYTES,
@@ -109,10 +110,20 @@ static void describe_entry(const struct module *module, uint32_t index,
     subject->role_event = event_word(LIVE_HOOK_ROLE, role);
 }
 
+static uint32_t call_event_of(const struct function_facts *facts, const struct hook *hook)
+{
+    if (hook->kind == HOOK_ENTRY && facts->call)
+        return event_word(LIVE_HOOK_BEFORE_SYSCALL, facts->call);
+    if (hook->kind == HOOK_RETURN && facts->hooks_after_call)
+        return event_word(LIVE_HOOK_AFTER_SYSCALL, facts->call);
+    return 0;
+}
+
 static size_t write_hook(void *context, struct code_buffer *out, const struct hook *hook)
 {
     const struct hook_context *hooks = context;
     struct hook_subject subject = {.event = event_of(hooks->installation, hook)};
+    subject.call_event = call_event_of(&hooks->installation->module->facts[hook->function], hook);
     if (hook->kind == HOOK_ENTRY)
         describe_entry(hooks->installation->module, hook->function, &subject);
     return x86_write_hook(out, hook, &hooks->runtime, &subject);

@@ -6,7 +6,8 @@
 
 struct function_facts {
     uint8_t verdict; // An enum verdict.
-    uint8_t lock_kind, role;
+    uint8_t lock_kind, role, call;
+    bool hooks_after_call;
     bool opens_gate;
     bool was_considered, was_instrumented;
 };

@@ -190,8 +190,9 @@ static void unload_between(struct image *image, uint64_t start, uint64_t end)
 static bool find_load_bias(const struct planned_module *planned, const struct host_code *code,
                            uint64_t *bias)
 {
-    if (!planned->code_segment_count)
-        return false;
+    *bias = code->address - planned->start_address;
+    if (code->is_whole || !planned->code_segment_count)
+        return code->is_whole;
     const struct planned_segment *last = &planned->code_segments[planned->code_segment_count - 1];
     *bias = code->address - align_down(last->address, LIVE_PAGE_BYTES);
     return align_down(last->file_offset, LIVE_PAGE_BYTES) == code->file_offset;

@@ -59,6 +59,16 @@ bool system_map_area(uint64_t start, uint64_t bytes)
     return false;
 }
 
+void system_unmap_area(const struct live_area *area)
+{
+    system_unmap((void *)area->start, area->size);
+}
+
+void system_adopt_area(const struct live_request *request)
+{
+    (void)request; // The recorder has written it all.
+}
+
 void system_bind_thread(struct thread *thread)
 {
     if (process.can_write_gs)
