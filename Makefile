@@ -36,7 +36,7 @@ demo:
 
 test:
 	@tools/install-packages build deb test
-	@$(MAKE) all
+	@$(MAKE) all web/node_modules
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	$(PYTHON) -m pytest -q -n $(JOBS) $(TESTS)
@@ -47,13 +47,17 @@ test-sanitized:
 
 lint:
 	@tools/install-packages build deb test lint
-	@$(MAKE) all
+	@$(MAKE) all web/node_modules
 	BUILD=$(BUILD) tools/lint
 
 bench:
 	@tools/install-packages build deb test bench
-	@$(MAKE) all
+	@$(MAKE) all web/node_modules
 	$(PYTHON) bench/run.py $(BENCH)
+
+# Only for checking the viewer's page: building it needs no Node.
+web/node_modules: web/package-lock.json
+	cd web && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules
 
 install: all
 	cmake --install $(BUILD) --prefix $(abspath $(PREFIX))

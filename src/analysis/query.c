@@ -71,6 +71,11 @@ struct analysis *query_analysis(const struct query *query)
     return query->analysis;
 }
 
+const struct selection *query_selection(const struct query *query)
+{
+    return query->selection;
+}
+
 const struct query_extent *query_extent(const struct query *query)
 {
     return &query->extent;

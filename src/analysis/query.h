@@ -13,6 +13,7 @@ struct query *query_new(struct analysis *analysis, const struct selection *selec
 void query_free(struct query *query);
 
 struct analysis *query_analysis(const struct query *query);
+const struct selection *query_selection(const struct query *query);
 
 struct query_extent {
     uint64_t start_ns, end_ns; // The edges of the selected slices.

@@ -18,6 +18,7 @@ extern const struct view top_down_view, bottom_up_view;
 struct tree_row {
     uint32_t id, parent; // From 1, in the order of the rows. A root's parent is 0.
     uint32_t function, depth;
+    uint32_t children; // Whether or not they have rows.
     bool estimated, lower_bound, folded;
     bool has_more; // The options left out some of its children.
     struct cost cost;

@@ -1,6 +1,7 @@
 #include "analysis/selection.h"
 
 #include "base/glob.h"
+#include "base/text.h"
 #include "base/units.h"
 
 typedef bool option_parser(struct selection *, void *field, const char *value, struct error *err);
@@ -85,6 +86,12 @@ bool selection_set(struct selection *selection, const char *name, const char *va
     const struct selection_option *option = find_option(name);
     if (!option)
         return error_set(err, "there is no selection called '%s'", name);
+    struct buffer given = {0};
+    buffer_printf(&given, "%s%s--%s ", selection->given ? selection->given : "",
+                  selection->given ? " " : "", name);
+    text_append_shell_word(&given, value);
+    selection->given = arena_text(&selection->texts, buffer_view(&given));
+    vec_free(&given);
     return option->parse(selection, (char *)selection + option->offset, value, err) ||
            error_prefix(err, "--%s", name);
 }

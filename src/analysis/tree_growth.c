@@ -89,10 +89,13 @@ static void open_branch(struct growth *growth, uint32_t index, branch_opener *op
     size_t count = branches->count - first;
     if (count > 1)
         qsort(branches->items + first, count, sizeof *branches->items, highest_rank_first);
+    const struct view_options *options = &growth->report->options;
+    if (options->steer)
+        options->steer(options->steering, &branches->items[index], branches->items + first, count);
     for (size_t i = first; i < branches->count && growth->report->options.limit; i++)
         heap_push(growth, (struct candidate){branches->items[i].weight, (uint32_t)i});
     branches->items[index].first_child = (uint32_t)first;
-    branches->items[index].child_count = (uint32_t)count;
+    branches->items[index].child_count = branches->items[index].row.children = (uint32_t)count;
 }
 
 // Numbers the kept branches in preorder. A child always comes after its parent in the array, so

@@ -10,6 +10,7 @@ struct branch {
     double weight;         // Its share, from 0 to 1, which decides whether it is shown.
     uint32_t first, count; // For the view: what the branch stands for.
     uint32_t first_child, child_count;
+    uint32_t mark; // For the options' `steer`. The trunk's is 0.
     bool is_kept;
 };
 

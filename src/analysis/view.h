@@ -49,12 +49,19 @@ static inline const void *row_at(const struct row_type *type, struct row_list ro
     return (const char *)rows.items + index * type->size;
 }
 
+// Chooses the rows of a tree, by changing the weights of a branch's children (tree_growth.h).
+struct branch;
+typedef void tree_steer(void *steering, const struct branch *parent, struct branch *children,
+                        size_t count);
+
 // Zeroed options give every row.
 struct view_options {
-    size_t limit;     // Keep about this many rows: the first of a table, the heaviest of a tree.
-    double min_share; // Trees leave out nodes with less than this share (0 to 1) of the time.
-    const char *sort; // A numeric column to rank by, largest first, in place of running time.
-    bool lines;       // Add `file` and `line` to rows that name a function.
+    size_t limit;      // Keep about this many rows: the first of a table, the heaviest of a tree.
+    double min_share;  // Trees leave out nodes with less than this share (0 to 1) of the time.
+    const char *sort;  // A numeric column to rank by, largest first, in place of running time.
+    bool lines;        // Add `file` and `line` to rows that name a function.
+    tree_steer *steer; // May be NULL.
+    void *steering;
 };
 
 struct report {

@@ -7,6 +7,7 @@ target_link_libraries(weft PRIVATE
     weft_export
     weft_os
     weft_record
+    weft_server
     weft_symbols
 )
 if(WIN32)

@@ -18,6 +18,7 @@ static bool parse_options(struct request *request, int argc, char **argv, struct
         {"output", required_argument, NULL, 'o'},
         {"metric", required_argument, NULL, 'm'},
         {"lines", no_argument, NULL, 'l'},
+        {"source", no_argument, NULL, 'c'},
         {"symbols", required_argument, NULL, 's'},
         SELECTION_OPTIONS,
         {0},
@@ -32,6 +33,8 @@ static bool parse_options(struct request *request, int argc, char **argv, struct
             request->metric_name = optarg;
         else if (option == 'l')
             request->options.lines = true;
+        else if (option == 'c')
+            request->options.source = true;
         else if (option == 's')
             request->symbols = optarg;
         else
@@ -54,6 +57,8 @@ static bool check_request(struct request *request, struct error *err)
     if (request->format->is_binary && strcmp(request->output, "-") == 0 &&
         os_terminal_of(stdout).is_terminal)
         return error_set(err, "%s is a binary format; name a file with -o", request->format->name);
+    if (request->options.source && request->format->write != export_html)
+        return error_set(err, "only --to html holds source code, so leave out --source");
     request->options.metric = request->format->default_metric;
     return !request->metric_name ||
            metric_parse(request->metric_name, &request->options.metric, err);
@@ -121,12 +126,14 @@ const struct command export_command = {
         "  firefox    *.json.gz     For profiler.firefox.com\n"
         "  callgrind  *.callgrind   For KCachegrind and callgrind_annotate\n"
         "  folded     *.folded      Stacks with self nanoseconds, for speedscope\n"
-        "  svg        *.svg         A flame graph that zooms and searches in a browser\n\n"
+        "  svg        *.svg         A flame graph that zooms and searches in a browser\n"
+        "  html       *.html        The page of `weft view`, as one file to send\n\n"
         "Options:\n"
         "  -o, --output OUT      The file to write, or - for stdout\n"
         "  --metric M            What folded holds, and pprof, perfetto and svg open on:\n"
         "                        self, running (the default for svg), wait or calls\n"
         "  --lines               Add each function's source file and line\n"
+        "  --source              Put the heaviest functions' source code in the html page\n"
         "  --symbols DIR         Also look for symbol files here\n\n" SELECTION_HELP "\nExamples:\n"
         "  weft export run.weft -o flame.svg\n"
         "  weft export run.weft --to pprof -o run.pb.gz --thread 'worker*'\n",

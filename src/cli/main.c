@@ -7,6 +7,7 @@
 extern const struct command record_command;
 extern const struct command ctl_command;
 extern const struct command report_command;
+extern const struct command view_command;
 extern const struct command symbolize_command;
 extern const struct command cache_command;
 extern const struct command diff_command;
@@ -14,8 +15,8 @@ extern const struct command merge_command;
 extern const struct command export_command;
 
 static const struct command *const commands[] = {
-    &record_command, &ctl_command,       &report_command, &diff_command, &merge_command,
-    &export_command, &symbolize_command, &cache_command,  NULL,
+    &record_command, &ctl_command,    &report_command,    &view_command,  &diff_command,
+    &merge_command,  &export_command, &symbolize_command, &cache_command, NULL,
 };
 
 static void print_overview(FILE *out)

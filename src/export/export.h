@@ -7,6 +7,7 @@
 struct export_options {
     enum metric metric; // For formats that hold one figure, or open on one.
     bool lines;         // Look up each function's source file and line.
+    bool source;        // Include the source code of the heaviest functions.
 };
 
 struct export_job {
@@ -38,6 +39,7 @@ struct source_place export_function_source(struct export_job *job, uint32_t func
 bool export_callgrind(struct export_job *job, struct error *err);
 bool export_firefox(struct export_job *job, struct error *err);
 bool export_folded(struct export_job *job, struct error *err);
+bool export_html(struct export_job *job, struct error *err);
 bool export_perfetto(struct export_job *job, struct error *err);
 bool export_pprof(struct export_job *job, struct error *err);
 bool export_svg(struct export_job *job, struct error *err);

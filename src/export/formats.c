@@ -19,6 +19,7 @@ static const struct export_format formats[] = {
     {"callgrind", {"*.callgrind", "*callgrind.out*"}, METRIC_SELF, .write = export_callgrind},
     {"folded", {"*.folded", "*.collapsed"}, METRIC_SELF, .write = export_folded},
     {"svg", {"*.svg"}, METRIC_RUNNING, .write = export_svg},
+    {"html", {"*.html", "*.htm"}, METRIC_RUNNING, .write = export_html},
 };
 
 static bool is_implied(const struct export_format *format, const char *path)

@@ -133,6 +133,9 @@ enum profile_span_kind {
     PROFILE_SPAN_FRAME, // subject: a label. Likewise.
 };
 
+// The `depth` of a wait in which a fiber was parked, and its thread went on.
+enum { PROFILE_WAIT_PARKED = 1 };
+
 // A stretch of the timeline, kept in the slice in which it ended, so it may start before that
 // slice. What is open when capture stops ends there. Calls and waits are kept when they take about
 // a millisecond, or all of them with --every-call. Tasks and frames are kept as far as a budget

@@ -1,0 +1,1 @@
+weft_layer(server USES analysis export control LIBRARIES civetweb)

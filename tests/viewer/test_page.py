@@ -1,0 +1,11 @@
+"""The page in headless Chromium. The steps are in web/tests, where Playwright runs."""
+
+from support import ROOT
+from support.process import TIMEOUT_S, run
+
+
+def test_every_view_agrees_with_the_report(shop, shop_recording):
+    result = run(["node", "--test-reporter=tap", ROOT / "web" / "tests" / "viewer.test.js"],
+                 env={"PROGRAM": shop, "RECORDING": shop_recording.path}, status=None,
+                 timeout=3 * TIMEOUT_S)
+    assert result.status == 0 and "# fail 0" in result.stdout, result.stdout + result.stderr
