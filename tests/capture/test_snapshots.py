@@ -68,7 +68,7 @@ def test_a_snapshot_can_be_reported_while_the_program_runs(weft):
             puppet.recording.ctl("snapshot")
             flat = puppet.recording.report("flat", "--snapshot", number)
             assert flat.calls("leaf") == number * 11
-            assert "cut short" not in " ".join(flat.notes)
+            assert "still being written" in " ".join(flat.notes)
         puppet.finish()
 
 

@@ -40,9 +40,10 @@ def without(tree, names):
     return kept
 
 
-def left_out(recording, name_of):
-    return {name_of(function["name"]) for module in recording.report("coverage").rows
-            for function in module["left_out"]}
+def left_out(recording, name_of, names):
+    return {name_of(function["name"]): function["reason"]
+            for module in recording.report("coverage").rows
+            for function in module["left_out"] if name_of(function["name"]) in names}
 
 
 def check_fibers(recording, name_of, expected):
@@ -71,14 +72,13 @@ def test_tiny(weft, tmp_path, program, variant):
     def name_of(name):
         return program.short_name(built.names.get(name, name))
 
-    excused = set(program.words("optional"))
-    if excused:
-        excused &= left_out(recording, name_of)
+    excused = left_out(recording, name_of, program.named - set(program.words("absent")))
+    assert set(excused) <= set(program.words("optional")), excused
     tree = recording.report("top-down")
     if program.tree:
         expected = without(program.tree, excused)
         assert as_expected(own_tree(tree, name_of, program.own)[0], expected) == expected
-    self_ns = own_tree(tree, name_of, program.own | {name for name, in program.calls})[1]
+    self_ns = own_tree(tree, name_of, program.named)[1]
     for name in program.words("holds"):
         assert self_ns[name] >= STRETCH_AT_LEAST_NS, f"{name} lacks its stretch: {self_ns}"
 

@@ -105,6 +105,7 @@ class TinyProgram:
         # matter, less those whose place in the tree is left open by listing them under `calls`.
         defined = re.findall(r"^(?:LEAF\(|NOINLINE [^(]*?)(\w+)[()]", text, re.MULTILINE)
         self.own = set(defined) - {name for name, in self.calls} | {path[-1] for path in self.tree}
+        self.named = self.own | {name for name, in self.calls}
 
     def words(self, key: str) -> list[str]:
         return " ".join(self.lines[key]).split()

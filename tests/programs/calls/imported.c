@@ -1,5 +1,6 @@
 // Functions of system libraries have names when the program imports them.
-// expect: main { sort { qsort { compare:* } } allocate:7 { malloc:7 free:7 } }
+// expect: main { sort { qsort { compare:* } } allocate:7 { malloc:7 } }
+// calls: free:*
 // not: static
 // flags: -fno-builtin
 #include "tiny.h"

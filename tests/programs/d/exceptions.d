@@ -47,6 +47,7 @@ pragma(inline, false) void catcher()
         middle();
     catch (Exception)
         hidden();
+    cleaned += 10;
 }
 
 pragma(inline, false) void busy()
@@ -66,5 +67,5 @@ int main()
     }
     atomicStore(done, true);
     thread.join();
-    return cleaned != 2002;
+    return cleaned != 2022;
 }

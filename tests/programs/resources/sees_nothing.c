@@ -3,6 +3,7 @@
 #include "children.h"
 
 #include <dirent.h>
+#include <signal.h>
 
 extern char **environ;
 
@@ -21,9 +22,14 @@ int main(void)
     CHECK(waitpid(-1, NULL, WNOHANG | __WALL) == -1 && errno == ECHILD);
     char line[256];
     for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);)
-        if (strstr(line, "SigBlk") || strstr(line, "SigIgn") || strstr(line, "SigCgt") ||
-            strstr(line, "TracerPid") || strstr(line, "Umask") || strstr(line, "Cpus_allowed:"))
+        if (strstr(line, "SigBlk") || strstr(line, "SigIgn") || strstr(line, "TracerPid") ||
+            strstr(line, "Umask") || strstr(line, "Cpus_allowed:"))
             fputs(line, stdout);
+    for (int number = 1; number < 32; number++) {
+        struct sigaction action;
+        sigaction(number, NULL, &action);
+        printf("%p %x\n", action.sa_handler, action.sa_flags);
+    }
     int variables = 0;
     while (environ[variables])
         variables++;

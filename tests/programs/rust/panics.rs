@@ -51,6 +51,7 @@ fn catcher() {
     assert!(panic::catch_unwind(middle).is_err());
     unsafe { asm!("2: dec {0}", "jnz 2b", inout(reg) 100_000_000u64 => _) };
     hidden();
+    touch(5);
 }
 
 #[inline(never)]
