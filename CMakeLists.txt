@@ -60,4 +60,5 @@ endforeach()
 add_executable(synthetic_recording tests/support/synthetic_recording.c)
 target_link_libraries(synthetic_recording PRIVATE weft_profile)
 
+include(cmake/fuzz.cmake)
 include(cmake/install.cmake)

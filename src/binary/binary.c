@@ -22,9 +22,9 @@ static bool init_elf(struct binary *binary, struct error *err)
         if (elf->sections[i].flags & ELF_SECTION_EXECUTE)
             add_code(binary, elf->sections[i].address, elf->sections[i].size);
     // An object file's DWARF means nothing before its relocations are applied.
-    binary->has_lines =
-        (elf->type != ELF_TYPE_RELOCATABLE || !binary->code_end) &&
-        (debug_section_find(binary, "info").size || debug_section_find(binary, "str").size);
+    binary->has_lines = (elf->type != ELF_TYPE_RELOCATABLE || !binary->code_end) &&
+                        (debug_section_find(binary, DWARF_INFO, false).size ||
+                         debug_section_find(binary, DWARF_STR, false).size);
     return true;
 }
 
@@ -36,7 +36,7 @@ static bool init_pe(struct binary *binary, struct error *err)
         return false;
     binary->id = pe->id;
     binary->has_names = pe->symbols.size;
-    binary->has_lines = debug_section_find(binary, "info").size;
+    binary->has_lines = debug_section_find(binary, DWARF_INFO, false).size;
     binary->cut_short = pe->cut_short;
     for (size_t i = 0; i < pe->section_count; i++)
         if (pe->sections[i].is_code)

@@ -9,6 +9,19 @@
 enum { MAX_RATIO = 1032 };
 enum { MINI_MAX_DECODER_BYTES = 128 << 20 }; // The largest preset needs half of this.
 
+static const char *const section_names[DWARF_SECTION_COUNT] = {
+    [DWARF_INFO] = "info",
+    [DWARF_LINE] = "line",
+    [DWARF_STR] = "str",
+    [DWARF_RNGLISTS] = "rnglists",
+    [DWARF_RANGES] = "ranges",
+    [DWARF_ABBREV] = "abbrev",
+    [DWARF_STR_OFFSETS] = "str_offsets",
+    [DWARF_ADDR] = "addr",
+    [DWARF_LINE_STR] = "line_str",
+    [DWARF_CU_INDEX] = "cu_index",
+};
+
 static struct debug_section packed(enum debug_packing packing, struct cursor *in, uint64_t size)
 {
     struct span stored = cursor_take(in, cursor_left(in));
@@ -28,16 +41,18 @@ static struct debug_section read_elf_header(struct cursor in, size_t word_size)
                   &in, size);
 }
 
-struct debug_section debug_section_find(const struct binary *binary, const char *name)
+struct debug_section debug_section_find(const struct binary *binary, enum dwarf_section id,
+                                        bool is_split)
 {
+    const char *name = section_names[id], *suffix = is_split && id != DWARF_CU_INDEX ? ".dwo" : "";
     char whole_name[40];
-    snprintf(whole_name, sizeof whole_name, ".debug_%s", name);
+    snprintf(whole_name, sizeof whole_name, ".debug_%s%s", name, suffix);
     struct span stored = binary_section_view(binary, whole_name);
     const struct elf_section *section = elf_find_section(&binary->elf, whole_name);
     if (stored.size && section && section->flags & ELF_SECTION_COMPRESSED)
         return read_elf_header(cursor_at(stored, 0), binary->elf.word_size);
     if (!stored.size) {
-        snprintf(whole_name, sizeof whole_name, ".zdebug_%s", name);
+        snprintf(whole_name, sizeof whole_name, ".zdebug_%s%s", name, suffix);
         stored = binary_section_view(binary, whole_name);
     }
     struct cursor in = cursor_at(stored, 0);

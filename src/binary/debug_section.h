@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/binary.h"
+#include "binary/dwarf.h"
 
 enum debug_packing { DEBUG_PLAIN, DEBUG_ZLIB, DEBUG_ZSTD, DEBUG_UNKNOWN_PACKING };
 
@@ -11,8 +12,9 @@ struct debug_section {
     uint64_t size; // Once unpacked. 0 when there is no such section.
 };
 
-// `name` is what follows ".debug_".
-struct debug_section debug_section_find(const struct binary *binary, const char *name);
+// The names of a split file's sections end with ".dwo".
+struct debug_section debug_section_find(const struct binary *binary, enum dwarf_section id,
+                                        bool is_split);
 
 // Fills `section.size` bytes. False when the section is damaged.
 bool debug_section_unpack(struct debug_section section, uint8_t *out);

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "base/table.h"
+#include "binary/strings.h"
 
 enum { PUBLICS_HEADER_SIZE = 28 };
 
@@ -125,6 +126,21 @@ static struct span read_address_map(const struct pdb *pdb, struct buffer *scratc
     return msf_read(&pdb->msf, stream, PUBLICS_HEADER_SIZE + hash_size, map_size, scratch);
 }
 
+// Leaves out the names that were replaced, and puts the rest in order of address.
+static struct name_table finish_compactly(struct name_builder *builder)
+{
+    name_builder_finish(builder, (struct span){0});
+    struct buffer scattered = builder->strings;
+    builder->strings = (struct buffer){0};
+    vec_reserve(&builder->strings, scattered.count);
+    vec_each (entry, &builder->entries)
+        entry->name = name_builder_add_string(
+            builder, span_of_text(strings_at(buffer_view(&scattered), entry->name)));
+    vec_free(&scattered);
+    return (struct name_table){builder->entries.items, builder->entries.count,
+                               buffer_view(&builder->strings)};
+}
+
 struct name_table pdb_finish_function_names(const struct pdb *pdb,
                                             const struct pdb_modules *modules,
                                             struct name_builder *builder)
@@ -148,7 +164,7 @@ struct name_table pdb_finish_function_names(const struct pdb *pdb,
     table_free(&renamed);
     vec_free(&scratch);
     vec_free(&map_scratch);
-    return name_builder_finish(builder, buffer_view(&builder->strings));
+    return finish_compactly(builder);
 }
 
 struct name_table pdb_read_variable_names(const struct pdb *pdb, struct name_builder *builder)

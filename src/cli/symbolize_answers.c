@@ -1,5 +1,6 @@
 #include "cli/symbolize_answers.h"
 
+#include "base/sort.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "symbols/demangle.h"
@@ -7,19 +8,31 @@
 
 #include <inttypes.h>
 
-enum { QUESTIONS_PER_JOB = 256 };
+enum { QUESTIONS_PER_JOB = 256, CHUNK_BYTES = 128 << 10 };
 
 // Names and files recur, so each is demangled and quoted once, and then known by its address.
 struct answer_worker {
     struct table known;
     struct buffer texts; // Each is its size, as 4 bytes, and then its bytes.
+    struct buffer answers;
     struct arena arena;
 };
 
+struct numbered_address {
+    uint64_t address, question;
+};
+
+// Where an answer lies among those of a worker.
+struct answer {
+    const struct buffer *answers;
+    size_t offset, size;
+};
+
+// Addresses are looked up in rising order, since neighbours share most of what is read for them.
 struct batch {
     struct answerer *answerer;
-    const struct questions *questions;
-    struct buffer *answers; // One for each job.
+    VEC(struct numbered_address) addresses;
+    struct answer *answers; // One for each question.
 };
 
 struct writer {
@@ -112,52 +125,75 @@ static void write_answer(struct writer writer, uint64_t address)
     text_append(writer.out, answerer->as_json ? "]}\n" : answerer->with_lines ? "\n" : "");
 }
 
-static void answer_some(void *context, size_t job, size_t worker)
+static void answer_some(void *context, size_t job, size_t worker_index)
 {
     struct batch *batch = context;
     struct answerer *answerer = batch->answerer;
-    if (!answerer->workers[worker])
-        answerer->workers[worker] = memory_zeroed(1, sizeof(struct answer_worker));
-    struct buffer out = {0};
-    struct writer writer = {answerer, answerer->workers[worker], &out};
-    size_t end = min_u64((job + 1) * QUESTIONS_PER_JOB, batch->questions->count);
+    if (!answerer->workers[worker_index])
+        answerer->workers[worker_index] = memory_zeroed(1, sizeof(struct answer_worker));
+    struct answer_worker *worker = answerer->workers[worker_index];
+    struct buffer *out = &worker->answers;
+    size_t end = min_u64((job + 1) * QUESTIONS_PER_JOB, batch->addresses.count);
     for (size_t i = job * QUESTIONS_PER_JOB; i < end; i++) {
-        if (batch->questions->items[i].is_valid)
-            write_answer(writer, batch->questions->items[i].address);
-        else if (answerer->as_json)
-            text_append(&out, "{\"address\": null, \"frames\": []}\n");
-        else
-            text_append(&out, answerer->with_lines ? "??\n??:0\n\n" : "??\n");
+        struct numbered_address next = batch->addresses.items[i];
+        size_t offset = out->count;
+        write_answer((struct writer){answerer, worker, out}, next.address);
+        batch->answers[next.question] = (struct answer){out, offset, out->count - offset};
     }
-    batch->answers[job] = out;
 }
 
 // After this, threads only read from the module.
-static void prepare(const struct answerer *answerer, const struct questions *questions)
+static void prepare(const struct batch *batch)
 {
-    module_symbols_function(answerer->module, 0, NULL);
-    if (!answerer->with_lines)
+    struct module_symbols *module = batch->answerer->module;
+    module_symbols_function(module, 0, NULL);
+    if (!batch->answerer->with_lines)
         return;
     VEC(uint64_t) addresses = {0};
-    vec_each (question, questions)
-        if (question->is_valid)
-            vec_push(&addresses, question->address);
-    module_symbols_prepare_lines(answerer->module, addresses.items, addresses.count);
+    vec_each (numbered, &batch->addresses)
+        vec_push(&addresses, numbered->address);
+    module_symbols_prepare_lines(module, addresses.items, addresses.count);
     vec_free(&addresses);
+}
+
+static void write_in_order(const struct batch *batch, size_t count, FILE *out)
+{
+    const char *refusal = batch->answerer->as_json      ? "{\"address\": null, \"frames\": []}\n"
+                          : batch->answerer->with_lines ? "??\n??:0\n\n"
+                                                        : "??\n";
+    struct buffer chunk = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct answer answer = batch->answers[i];
+        if (answer.answers)
+            buffer_bytes(&chunk, answer.answers->items + answer.offset, answer.size);
+        else
+            text_append(&chunk, refusal);
+        if (chunk.count >= CHUNK_BYTES || i + 1 == count) {
+            fwrite(chunk.items, 1, chunk.count, out);
+            chunk.count = 0;
+        }
+    }
+    vec_free(&chunk);
 }
 
 void answerer_write(struct answerer *answerer, const struct questions *questions, FILE *out)
 {
     if (!questions->count)
         return;
-    prepare(answerer, questions);
-    size_t jobs = (questions->count + QUESTIONS_PER_JOB - 1) / QUESTIONS_PER_JOB;
-    struct batch batch = {answerer, questions, memory_zeroed(jobs, sizeof(struct buffer))};
-    os_parallel_for(jobs, answer_some, &batch);
-    for (size_t i = 0; i < jobs; i++) {
-        fwrite(batch.answers[i].items, 1, batch.answers[i].count, out);
-        vec_free(&batch.answers[i]);
-    }
+    struct batch batch = {answerer,
+                          .answers = memory_zeroed(questions->count, sizeof *batch.answers)};
+    for (size_t i = 0; i < questions->count; i++)
+        if (questions->items[i].is_valid)
+            vec_push(&batch.addresses, {questions->items[i].address, i});
+    vec_sort_by_leading_u64(&batch.addresses);
+    prepare(&batch);
+    os_parallel_for((batch.addresses.count + QUESTIONS_PER_JOB - 1) / QUESTIONS_PER_JOB,
+                    answer_some, &batch);
+    write_in_order(&batch, questions->count, out);
+    for (size_t i = 0; i < OS_MAX_WORKERS; i++)
+        if (answerer->workers[i])
+            answerer->workers[i]->answers.count = 0;
+    vec_free(&batch.addresses);
     free(batch.answers);
 }
 
@@ -169,6 +205,7 @@ void answerer_free(struct answerer *answerer)
             continue;
         table_free(&worker->known);
         vec_free(&worker->texts);
+        vec_free(&worker->answers);
         arena_free(&worker->arena);
         free(worker);
     }

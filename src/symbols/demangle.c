@@ -5,15 +5,39 @@
 
 #include <ctype.h>
 #include <libiberty/demangle.h>
+#include <setjmp.h>
+
+// libiberty's own limit leaves names of over 1,024 bytes mangled, and real programs have them.
+enum { LONGEST_SYMBOL = 8192, LONGEST_NAME = 1 << 20 };
+
+// A symbol can refer to its own parts, and so double its name's length every few bytes.
+struct collector {
+    struct buffer *out;
+    jmp_buf too_long;
+};
 
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static void collect(const char *piece, size_t size, void *out)
+static void collect(const char *piece, size_t size, void *context)
 {
-    buffer_bytes(out, piece, size);
+    struct collector *collector = context;
+    buffer_bytes(collector->out, piece, size);
+    if (collector->out->count > LONGEST_NAME)
+        longjmp(collector->too_long, 1);
+}
+
+static bool run_libiberty(int (*demangler)(const char *, int, demangle_callbackref, void *),
+                          struct buffer *out, const char *symbol, int options)
+{
+    struct collector collector;
+    collector.out = out;
+    out->count = 0;
+    if (setjmp(collector.too_long))
+        return false;
+    return demangler(symbol, options, collect, &collector);
 }
 
 static bool demangle_d(struct buffer *out, const char *symbol)
@@ -26,20 +50,24 @@ static bool demangle_d(struct buffer *out, const char *symbol)
     return true;
 }
 
+// Rust's older names are also valid C++ names, with a hash as their last part.
+static bool demangle_itanium(struct buffer *out, const char *symbol, bool with_types)
+{
+    int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (with_types ? DMGL_PARAMS | DMGL_VERBOSE : 0);
+    return (strstr(symbol, "17h") && run_libiberty(rust_demangle_callback, out, symbol, 0)) ||
+           run_libiberty(cplus_demangle_v3_callback, out, symbol, options);
+}
+
 static bool demangle_any(struct buffer *out, const char *symbol, bool with_types)
 {
+    if (strlen(symbol) > LONGEST_SYMBOL)
+        return false;
     if (symbol[0] == '?')
         return demangle_msvc(out, symbol, with_types);
+    if (starts_with(symbol, "_Z"))
+        return demangle_itanium(out, symbol, with_types);
     if (starts_with(symbol, "_R"))
-        return rust_demangle_callback(symbol, 0, collect, out);
-    if (starts_with(symbol, "_Z")) {
-        // Rust's older names are also valid C++ names, with a hash as their last part.
-        if (strstr(symbol, "17h") && rust_demangle_callback(symbol, 0, collect, out))
-            return true;
-        out->count = 0;
-        int options = with_types ? DMGL_PARAMS | DMGL_ANSI | DMGL_VERBOSE : DMGL_ANSI;
-        return cplus_demangle_v3_callback(symbol, options, collect, out);
-    }
+        return run_libiberty(rust_demangle_callback, out, symbol, 0);
     return (starts_with(symbol, "_D") && demangle_d(out, symbol)) || demangle_pascal(out, symbol);
 }
 

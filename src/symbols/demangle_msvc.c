@@ -4,7 +4,6 @@
 #include "symbols/msvc_parser.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 // By their code: 0 to 9, then A to Z.
 // clang-format off
@@ -39,6 +38,11 @@ struct symbol {
 
 static struct symbol read_symbol(struct msvc_parser *parser);
 
+static const char *read_decimal(struct msvc_parser *parser)
+{
+    return msvc_decimal(parser, msvc_number(parser));
+}
+
 static const char *remember(struct msvc_parser *parser, const char *name)
 {
     struct msvc_memory *memory = &parser->memory;
@@ -56,7 +60,7 @@ static const char *read_identifier(struct msvc_parser *parser)
     if (!end || end == start)
         return msvc_fail(parser);
     parser->at = end + 1;
-    return msvc_text(parser, "%.*s", (int)(end - start), start);
+    return arena_text(&parser->arena, (struct span){(const uint8_t *)start, (size_t)(end - start)});
 }
 
 static const char *read_simple_name(struct msvc_parser *parser)
@@ -94,7 +98,7 @@ static const char *read_member_argument(struct msvc_parser *parser, char code)
 {
     const char *list = code >= 'H' && *parser->at == '?' ? read_symbol(parser).declaration : "";
     for (int offsets = code >= 'H' ? code - 'G' : code - 'D'; offsets; offsets--)
-        list = msvc_text(parser, "%s%s%" PRId64, list, *list ? ", " : "", msvc_number(parser));
+        list = msvc_text(parser, "%s%s%s", list, *list ? ", " : "", read_decimal(parser));
     return msvc_text(parser, "{%s}", list);
 }
 
@@ -106,7 +110,7 @@ static const char *read_argument(struct msvc_parser *parser)
         return msvc_declare(parser, msvc_type(parser), "");
     char code = msvc_next(parser);
     if (code == '0')
-        return msvc_text(parser, "%" PRId64, msvc_number(parser));
+        return read_decimal(parser);
     if (code == '1' || code == 'E')
         return msvc_text(parser, "%s%s", code == '1' ? "&" : "", read_symbol(parser).declaration);
     return code >= 'F' && code <= 'J' ? read_member_argument(parser, code) : msvc_fail(parser);
@@ -148,9 +152,9 @@ static const char *read_scope(struct msvc_parser *parser)
     if (!starts_local_scope(parser->at))
         return read_simple_name(parser);
     msvc_take(parser, "?");
-    int64_t number = msvc_number(parser);
+    const char *number = read_decimal(parser);
     msvc_take(parser, "?");
-    return msvc_text(parser, "`%s'::`%" PRId64 "'", read_symbol(parser).declaration, number);
+    return msvc_text(parser, "`%s'::`%s'", read_symbol(parser).declaration, number);
 }
 
 // Scopes come innermost first. Gives them outermost first, each followed by "::".
@@ -206,7 +210,8 @@ static const char *read_adjustment(struct msvc_parser *parser, const char *kind,
 {
     const char *list = "";
     for (; count; count--)
-        list = msvc_text(parser, "%s%s%d", list, *list ? ", " : "", (int)msvc_number(parser));
+        list = msvc_text(parser, "%s%s%s", list, *list ? ", " : "",
+                         msvc_decimal(parser, (int32_t)msvc_number(parser)));
     return msvc_text(parser, "`%s{%s}'", kind, list);
 }
 
@@ -274,7 +279,7 @@ static struct symbol read_encoding(struct msvc_parser *parser)
     }
     if (!msvc_take(parser, "$B"))
         return read_function(parser, name);
-    const char *slot = msvc_text(parser, "%s{%" PRId64 ", {flat}}", name.text, msvc_number(parser));
+    const char *slot = msvc_text(parser, "%s{%s, {flat}}", name.text, read_decimal(parser));
     msvc_take(parser, "A");
     msvc_next(parser); // The calling convention.
     return (struct symbol){name.text, slot, slot};
@@ -291,7 +296,8 @@ static struct symbol read_symbol(struct msvc_parser *parser)
 
 bool demangle_msvc(struct buffer *out, const char *symbol, bool with_parameters)
 {
-    struct msvc_parser parser = {.at = symbol};
+    _Alignas(16) uint8_t memory[2048] = {0}; // Spares most names a block from the heap.
+    struct msvc_parser parser = {.at = symbol, .arena = {.next = memory, .left = sizeof memory}};
     struct symbol read = read_symbol(&parser);
     bool is_whole = !parser.failed && !*parser.at;
     if (is_whole)

@@ -4,21 +4,6 @@
 #include "os/pages.h"
 #include "os/thread.h"
 
-#include <stdio.h>
-
-static const char *const section_names[DWARF_SECTION_COUNT] = {
-    [DWARF_INFO] = "info",
-    [DWARF_LINE] = "line",
-    [DWARF_STR] = "str",
-    [DWARF_RNGLISTS] = "rnglists",
-    [DWARF_RANGES] = "ranges",
-    [DWARF_ABBREV] = "abbrev",
-    [DWARF_STR_OFFSETS] = "str_offsets",
-    [DWARF_ADDR] = "addr",
-    [DWARF_LINE_STR] = "line_str",
-    [DWARF_CU_INDEX] = "cu_index",
-};
-
 struct unpacking {
     struct dwarf_file *file;
     struct {
@@ -49,10 +34,7 @@ bool dwarf_file_init(struct dwarf_file *out, const struct symbol_file *file, boo
         .dwarf = {.code_start = binary->code_start, .code_end = binary->code_end}};
     struct unpacking unpacking = {.file = out};
     for (enum dwarf_section id = 0; id < DWARF_SECTION_COUNT; id++) {
-        char name[24];
-        snprintf(name, sizeof name, "%s%s", section_names[id],
-                 is_split && id != DWARF_CU_INDEX ? ".dwo" : "");
-        struct debug_section section = debug_section_find(binary, name);
+        struct debug_section section = debug_section_find(binary, id, is_split);
         if (section.packing == DEBUG_PLAIN) {
             out->dwarf.sections[id] = section.stored;
         } else if (section.size) {
@@ -63,8 +45,7 @@ bool dwarf_file_init(struct dwarf_file *out, const struct symbol_file *file, boo
     os_parallel_for(unpacking.count, unpack, &unpacking);
     for (size_t i = 0; i < unpacking.count; i++)
         if (!out->dwarf.sections[unpacking.jobs[i].id].size)
-            return error_set(err, "its section .debug_%s cannot be unpacked",
-                             section_names[unpacking.jobs[i].id]);
+            return error_set(err, "its compressed debug information cannot be unpacked");
     return true;
 }
 

@@ -10,7 +10,7 @@ struct dwarf_file {
     struct span unpacked[DWARF_SECTION_COUNT];
 };
 
-// Borrows from `file`, and unpacks only what lines need. A split file's sections end with ".dwo".
+// Borrows from `file`, and unpacks only what lines need.
 // On failure, the damaged section is left empty.
 bool dwarf_file_init(struct dwarf_file *out, const struct symbol_file *file, bool is_split,
                      struct error *err);

@@ -1,6 +1,7 @@
 #include "symbols/msvc_parser.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 // Remembered names can double the text at every level.
 enum { MAX_DEPTH = 128, MAX_WRITTEN = 4 << 20 };
@@ -24,16 +25,40 @@ char msvc_next(struct msvc_parser *parser)
     return *(*parser->at ? parser->at++ : msvc_fail(parser));
 }
 
+// Gives the size of the text, and writes it unless `out` is NULL.
+static size_t expand(char *out, const char *format, va_list args)
+{
+    size_t size = 0;
+    for (; *format; format++) {
+        const char *piece = *format == '%' ? va_arg(args, const char *) : format;
+        size_t piece_size = *format == '%' ? strlen(piece) : 1;
+        format += *format == '%';
+        if (out)
+            memcpy(out + size, piece, piece_size);
+        size += piece_size;
+    }
+    return size;
+}
+
 const char *msvc_text(struct msvc_parser *parser, const char *format, ...)
 {
     if (parser->failed || parser->written > MAX_WRITTEN)
         return msvc_fail(parser);
     va_list args;
     va_start(args, format);
-    const char *text = arena_vprintf(&parser->arena, format, args);
+    size_t size = expand(NULL, format, args);
     va_end(args);
-    parser->written += strlen(text);
+    char *text = arena_alloc(&parser->arena, size + 1, 1);
+    va_start(args, format);
+    expand(text, format, args);
+    va_end(args);
+    parser->written += size + 1;
     return text;
+}
+
+const char *msvc_decimal(struct msvc_parser *parser, int64_t number)
+{
+    return arena_printf(&parser->arena, "%" PRId64, number);
 }
 
 bool msvc_enter(struct msvc_parser *parser)

@@ -37,12 +37,14 @@ struct msvc_function {
 const char *msvc_fail(struct msvc_parser *parser); // Gives "".
 bool msvc_take(struct msvc_parser *parser, const char *prefix);
 char msvc_next(struct msvc_parser *parser);
-const char *msvc_text(struct msvc_parser *parser, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+// Takes only %s, and is several times faster than printf.
+const char *msvc_text(struct msvc_parser *parser, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Limit nesting. Call the second only when the first gave true.
 bool msvc_enter(struct msvc_parser *parser);
 void msvc_leave(struct msvc_parser *parser);
+
+const char *msvc_decimal(struct msvc_parser *parser, int64_t number);
 
 int64_t msvc_number(struct msvc_parser *parser);
 const char *msvc_type_name(struct msvc_parser *parser);

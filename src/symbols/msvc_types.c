@@ -1,7 +1,6 @@
 #include "symbols/msvc_parser.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 struct spelling {
     const char *code, *text;
@@ -183,8 +182,7 @@ static struct msvc_type array_type(struct msvc_parser *parser)
     const char *bounds = "";
     for (int64_t rank = msvc_number(parser); rank > 0 && !parser->failed; rank--) {
         int64_t size = msvc_number(parser);
-        bounds = size ? msvc_text(parser, "%s[%" PRId64 "]", bounds, size)
-                      : msvc_text(parser, "%s[]", bounds);
+        bounds = msvc_text(parser, "%s[%s]", bounds, size ? msvc_decimal(parser, size) : "");
     }
     struct msvc_type element = msvc_type(parser);
     return (struct msvc_type){element.left, msvc_text(parser, "%s%s", bounds, element.right), NULL,

@@ -57,9 +57,9 @@ def _line_tables(text: str, sections: list[int]) -> dict[int, list[tuple[range, 
             base = sections[int(table[1], 16) - 1]
             current = rows[base + int(table[2], 16), base + int(table[3], 16)]
         else:
-            current_rows = re.findall(r"(\w+) +([0-9A-F]{8})", line)
-            for number, offset in current_rows:
-                current.append((base + int(offset, 16), (file, int(number) if number.isdigit() else 0)))
+            for number, offset in re.findall(r"(\w+) +([0-9A-F]{8})", line):
+                place = (file, int(number) if number.isdigit() else 0)
+                current.append((base + int(offset, 16), place))
     tables = {}
     for (start, end), found in rows.items():
         found.sort(key=lambda row: row[0])
@@ -106,7 +106,9 @@ class PdbDump:
             if found := re.match(r"S_[GL]PROC32 .*?`(.*)`\n.*addr = (\d+):(\d+), code size = (\d+)",
                                  record):
                 start = self._sections[int(found[2]) - 1] + int(found[3])
-                stack = [Site(found[1], tables.get(start, []))]
+                table = tables.get(start) or next(  # In assembly, one table may span several.
+                    (rows for first, rows in tables.items() if first < start < rows[-1][0].stop), [])
+                stack = [Site(found[1], table)]
                 self._functions[start].append((range(start, start + int(found[4])), stack[0]))
             elif found := re.match(r"S_INLINESITE .*\n +inlinee = (\w+)", record):
                 index = int(found[1], 16)

@@ -104,6 +104,20 @@ def difference(ours: Chain, theirs: Chain) -> Optional[str]:
     return reason
 
 
+def pdb_difference(ours: Chain, theirs: Chain, dumped: Sequence[Chain]) -> Optional[str]:
+    """As `difference`, where `dumped` holds what llvm-pdbutil's dump allows."""
+    if ours == theirs:
+        return None
+    # The dump has the plain name of the function, and symbolizers prefer its public one.
+    if ours[-1].name != theirs[-1].name:
+        return "unexplained name"
+    if not any(ours[:-1] == chain[:-1] and ours[-1][1:] == chain[-1][1:] for chain in dumped):
+        return "unexplained by the dump"
+    if ours[-1] != theirs[-1]:
+        return "as the dump: LLVM misreads the function's lines"
+    return "as the dump: LLVM misreads the inlined calls"
+
+
 def differences(ours: Sequence[Chain], theirs: Sequence[Chain]) -> Counter[str]:
     assert len(ours) == len(theirs)
     return Counter(filter(None, map(difference, ours, theirs)))
