@@ -75,14 +75,15 @@ static bool write_export(const struct request *request, struct export_job *job, 
         is_written = sink_close(&job->sink, request->format->write(job, err), err);
     vec_each (note, query_notes(job->query))
         print_message("%s", *note);
-    if (job->note)
-        print_message("%s", job->note);
+    vec_each (note, &job->notes.keys)
+        print_message("%s", (const char *)note->data);
     return is_written;
 }
 
 static bool export_recording(struct request *request, struct error *err)
 {
-    const char *input = choose_recording(&request->selection.texts, request->input, true, err);
+    const char *input = choose_recording(&request->selection.texts, request->input,
+                                         !request->format->is_for_people, err);
     if (!input)
         return false;
     if (os_is_same_file(input, request->output))
@@ -95,6 +96,7 @@ static bool export_recording(struct request *request, struct error *err)
     if (job.options.lines)
         export_prepare_lines(&job);
     bool is_written = write_export(request, &job, err);
+    interner_free(&job.notes);
     query_free(job.query);
     analysis_close(job.analysis);
     return is_written;

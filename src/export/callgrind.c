@@ -84,8 +84,8 @@ static void write_call(struct callgrind *writer, const struct call_edge *edge, u
         return;
     // callgrind_annotate takes the time of a call with a count of 0 for the caller's own.
     if (!edge->calls)
-        writer->job->note = "A call that began before the selection is counted once, because "
-                            "callgrind's readers need a count for its time.";
+        export_note(writer->job, "A call that began before the selection is counted once, because "
+                                 "callgrind's readers need a count for its time.");
     uint32_t line = write_function(writer, edge->callee, true);
     text_append(writer->out, "calls=");
     text_append_decimal(writer->out, max_u64(edge->calls, 1));

@@ -15,7 +15,7 @@ struct export_job {
     struct query *query;
     struct export_options options;
     struct sink sink;
-    const char *note; // A writer may leave a sentence for the user here.
+    struct interner notes; // For the user, besides the query's.
 };
 
 struct export_format {
@@ -23,12 +23,17 @@ struct export_format {
     const char *file_names[2]; // Patterns for the names that imply this format.
     enum metric default_metric;
     bool is_binary, is_gzipped;
+    bool is_for_people; // Rather than for another program.
     bool (*write)(struct export_job *job, struct error *err);
 };
 
 // `name` may be NULL, and the format is then told from `path`.
 const struct export_format *export_format_find(const char *name, const char *path,
                                                struct error *err);
+
+// Says each sentence once.
+void export_note(struct export_job *job, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 // Reads the lines of all the selected functions at once, which is faster than one by one.
 void export_prepare_lines(struct export_job *job);

@@ -18,8 +18,8 @@ static const struct export_format formats[] = {
     {"firefox", {"*.json", "*.json.gz"}, METRIC_SELF, .write = export_firefox},
     {"callgrind", {"*.callgrind", "*callgrind.out*"}, METRIC_SELF, .write = export_callgrind},
     {"folded", {"*.folded", "*.collapsed"}, METRIC_SELF, .write = export_folded},
-    {"svg", {"*.svg"}, METRIC_RUNNING, .write = export_svg},
-    {"html", {"*.html", "*.htm"}, METRIC_RUNNING, .write = export_html},
+    {"svg", {"*.svg"}, METRIC_RUNNING, .is_for_people = true, .write = export_svg},
+    {"html", {"*.html", "*.htm"}, METRIC_RUNNING, .is_for_people = true, .write = export_html},
 };
 
 static bool is_implied(const struct export_format *format, const char *path)
@@ -48,6 +48,16 @@ const struct export_format *export_format_find(const char *name, const char *pat
     return NULL;
 }
 
+void export_note(struct export_job *job, const char *format, ...)
+{
+    struct arena scratch = {0};
+    va_list args;
+    va_start(args, format);
+    interner_add(&job->notes, span_of_text(arena_vprintf(&scratch, format, args)));
+    va_end(args);
+    arena_free(&scratch);
+}
+
 void export_prepare_lines(struct export_job *job)
 {
     VEC(uint32_t) functions = {0};
@@ -58,8 +68,9 @@ void export_prepare_lines(struct export_job *job)
     vec_each (function, &functions)
         has_any |= *analysis_function_source(job->analysis, *function).file != 0;
     if (!has_any)
-        job->note = "No line information was found. Build with -g, or name the folder of the debug "
-                    "files with --symbols DIR.";
+        export_note(job,
+                    "No line information was found. Build with -g, or name the folder of the debug "
+                    "files with --symbols DIR.");
     vec_free(&functions);
 }
 

@@ -62,8 +62,11 @@ static void write_function(struct pprof *pprof, uint32_t id, uint32_t function,
     struct analysis *analysis = pprof->job->analysis;
     size_t message = proto_begin(pprof->out, PPROF_FUNCTION);
     proto_uint(pprof->out, FUNCTION_ID, id);
-    write_string(pprof, FUNCTION_NAME, analysis_function_name(analysis, function));
-    write_string(pprof, FUNCTION_SYSTEM_NAME, analysis_function(analysis, function)->symbol);
+    const char *name = analysis_function_name(analysis, function);
+    const char *symbol = analysis_function(analysis, function)->symbol;
+    write_string(pprof, FUNCTION_NAME, name);
+    if (strcmp(name, symbol) != 0) // Where the two are equal, pprof rewrites the name.
+        write_string(pprof, FUNCTION_SYSTEM_NAME, symbol);
     write_string(pprof, FUNCTION_FILE, place.file);
     proto_uint(pprof->out, FUNCTION_START_LINE, place.line);
     proto_end(pprof->out, message);

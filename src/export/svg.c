@@ -58,8 +58,9 @@ static void describe(void *context, uint32_t index, struct flame_look *look)
     if (node->cost.total_wait_ns)
         buffer_printf(&look->tooltip, ", %s waiting",
                       format_duration(node->cost.total_wait_ns).text);
-    buffer_printf(&look->tooltip, ", %s%s call%s", node->lower_bound ? "at least " : "",
-                  format_count(calls).text, calls == 1 ? "" : "s");
+    if (calls || !node->lower_bound)
+        buffer_printf(&look->tooltip, ", %s%s call%s", node->lower_bound ? "at least " : "",
+                      format_count(calls).text, calls == 1 ? "" : "s");
 }
 
 // "/usr/bin/sort -n" becomes "sort -n". A quoted program is left as it is.

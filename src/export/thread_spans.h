@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/timeline.h"
+#include "export/export.h"
 
 struct named_span {
     struct profile_span span;
@@ -18,7 +19,8 @@ struct thread_spans {
     size_t count, capacity;
 };
 
-// `kinds` is as query_each_span takes it. Adds to `names`.
-struct thread_spans thread_spans_collect(struct query *query, unsigned kinds,
+// `kinds` is as query_each_span takes it. Adds to `names`. Past `budget` spans the shortest calls
+// and waits are left out, with a note, since no viewer could open the result.
+struct thread_spans thread_spans_collect(struct export_job *job, unsigned kinds, size_t budget,
                                          struct interner *names);
 void thread_spans_free(struct thread_spans *threads);

@@ -18,8 +18,13 @@ void firefox_milliseconds(struct firefox *firefox, uint64_t ns)
 {
     struct buffer *out = firefox->out;
     sink_drain(&firefox->job->sink);
+    int exponent = 6;
+    for (; exponent && ns % 10 == 0; exponent--)
+        ns /= 10;
     text_append_decimal(out, ns);
-    text_append(out, ns ? "e-6," : ",");
+    if (exponent)
+        buffer_bytes(out, (char[]){'e', '-', (char)('0' + exponent)}, 3);
+    vec_push(out, ',');
 }
 
 void firefox_string(struct firefox *firefox, const char *text)
@@ -78,7 +83,7 @@ static void write_meta(struct firefox *firefox, const struct profile *profile)
 {
     struct buffer *out = firefox->out;
     const struct query_extent *extent = query_extent(firefox->job->query);
-    text_append(out, "\"meta\":{\"version\":36,\"preprocessedProfileVersion\":70,\"interval\":1,"
+    text_append(out, "\"meta\":{\"version\":36,\"preprocessedProfileVersion\":70,"
                      "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,"
                      "\"symbolicationNotSupported\":true,\"usesOnlyOneStackType\":true,"
                      "\"sourceCodeIsNotOnSearchfox\":true,\"importedFrom\":\"weft\",");
@@ -87,6 +92,8 @@ static void write_meta(struct firefox *firefox, const struct profile *profile)
     text_append(out, categories);
     text_append(out, marker_schema);
     write_notes(firefox);
+    text_append(out, "\"interval\":");
+    firefox_milliseconds(firefox, firefox->interval_ns);
     text_append(out, "\"startTime\":");
     firefox_number(firefox, profile->run.started_unix_ns / NS_PER_MS);
     text_append(out, "\"profilingStartTime\":");
@@ -135,6 +142,26 @@ static void write_strings(struct firefox *firefox)
     firefox->out->count--;
 }
 
+// The profiler honours weights for one thread, but merely counts samples when several are selected.
+// With many samples of one interval for each that is shorter, the counts are true enough too.
+static uint64_t choose_interval(const struct samples *samples)
+{
+    enum { FULL_SAMPLES_EACH = 50, SHORTEST_NS = 10000 };
+    double count = 0, all_ns = 0;
+    vec_each (thread, &samples->threads) {
+        count += (double)thread->count;
+        vec_each (sample, thread)
+            all_ns += (double)sample->run_ns + (double)sample->wait_ns;
+    }
+    double wanted =
+        count * FULL_SAMPLES_EACH < SAMPLE_BUDGET ? count * FULL_SAMPLES_EACH : SAMPLE_BUDGET;
+    uint64_t interval_ns = SHORTEST_NS;
+    for (int step = 0; (double)interval_ns * wanted < all_ns && interval_ns < UINT64_MAX / 8;
+         step++)
+        interval_ns = step % 3 == 1 ? interval_ns / 2 * 5 : interval_ns * 2; // 1, 2, 5, 10...
+    return interval_ns;
+}
+
 bool export_firefox(struct export_job *job, struct error *err)
 {
     (void)err;
@@ -147,8 +174,10 @@ bool export_firefox(struct export_job *job, struct error *err)
     };
     samples_collect(&firefox.samples, job->query, SAMPLE_BUDGET);
     if (firefox.samples.slices_per_sample > 1)
-        job->note = "Neighbouring slices were summed, to keep the profile small enough to open. "
-                    "--from and --until give a part of it in full detail.";
+        export_note(job,
+                    "Neighbouring slices were summed, to keep the profile small enough to open. "
+                    "--from and --until give a part of it in full detail.");
+    firefox.interval_ns = choose_interval(&firefox.samples);
     firefox_number_stacks(&firefox);
     text_append(firefox.out, "{");
     write_libraries(&firefox, profile);

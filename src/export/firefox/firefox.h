@@ -17,6 +17,7 @@ struct firefox {
     struct export_job *job;
     struct buffer *out;
     struct samples samples;
+    uint64_t interval_ns;    // What most samples weigh.
     struct interner strings; // The profile's string n is number n + 1 here.
     VEC(uint32_t) functions; // Those on some stack.
     VEC(struct firefox_stack) stacks;

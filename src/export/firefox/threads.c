@@ -5,6 +5,8 @@
 #include "export/thread_spans.h"
 #include "os/clock.h"
 
+enum { MARKER_BUDGET = 500000 };
+
 struct placed_sample {
     uint64_t time_ns, weight_ns;
     uint32_t stack; // Plus one; 0 in a pause.
@@ -15,16 +17,18 @@ struct placed_samples {
     size_t count, capacity;
 };
 
-// The profiler's graph draws a sample halfway to its neighbours, whatever its weight, so a long
-// stretch gets a weightless sample at its end. Gives that end.
-static uint64_t place(struct placed_samples *placed, uint32_t stack, uint64_t start_ns,
-                      uint64_t length_ns)
+// Cuts a stretch into samples of about one interval, whose weights add up to it. Gives its end.
+static uint64_t place(const struct firefox *firefox, struct placed_samples *placed, uint32_t stack,
+                      uint64_t start_ns, uint64_t length_ns)
 {
-    if (length_ns)
-        vec_push(placed, {start_ns, stack ? length_ns : 0, stack});
-    if (length_ns > NS_PER_MS)
-        vec_push(placed, {start_ns + length_ns - 1, 0, stack});
-    return start_ns + length_ns;
+    while (length_ns) {
+        bool is_last = length_ns < firefox->interval_ns + firefox->interval_ns / 2;
+        uint64_t weight_ns = is_last ? length_ns : firefox->interval_ns;
+        vec_push(placed, {start_ns, weight_ns, stack});
+        start_ns += weight_ns;
+        length_ns -= weight_ns;
+    }
+    return start_ns;
 }
 
 // A slice says how long each path took but not when, so its paths are laid end to end.
@@ -34,11 +38,16 @@ static void place_samples(const struct firefox *firefox, uint32_t thread, uint64
     placed->count = 0;
     vec_each (sample, &firefox->samples.threads.items[thread]) {
         uint64_t slice_start_ns = firefox->samples.slice_starts_ns.items[sample->slice];
-        if (placed->count && slice_start_ns > now_ns + NS_PER_MS)
-            place(placed, 0, now_ns, slice_start_ns - now_ns);
+        // The graph draws a sample halfway to its neighbours, so a pause needs one at each end.
+        if (placed->count && slice_start_ns > now_ns + firefox->interval_ns) {
+            vec_push(placed, {.time_ns = now_ns});
+            vec_push(placed, {.time_ns = slice_start_ns - 1});
+        }
         now_ns = max_u64(now_ns, slice_start_ns);
-        now_ns = place(placed, firefox->running_stacks[sample->path], now_ns, sample->run_ns);
-        now_ns = place(placed, firefox->waiting_stacks[sample->path], now_ns, sample->wait_ns);
+        now_ns =
+            place(firefox, placed, firefox->running_stacks[sample->path], now_ns, sample->run_ns);
+        now_ns =
+            place(firefox, placed, firefox->waiting_stacks[sample->path], now_ns, sample->wait_ns);
     }
 }
 
@@ -151,8 +160,8 @@ void firefox_write_threads(struct firefox *firefox)
 {
     struct query *query = firefox->job->query;
     const struct profile *profile = analysis_profile(firefox->job->analysis);
-    struct thread_spans markers =
-        thread_spans_collect(query, ~SPAN_KIND_BIT(PROFILE_SPAN_CALL), &firefox->strings);
+    struct thread_spans markers = thread_spans_collect(
+        firefox->job, ~SPAN_KIND_BIT(PROFILE_SPAN_CALL), MARKER_BUDGET, &firefox->strings);
     struct placed_samples placed = {0};
     struct table pids = {0}, tids = {0};
     text_append(firefox->out, "\"threads\":[");

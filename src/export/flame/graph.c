@@ -221,7 +221,10 @@ static const char style[] =
     "fill:#1f2328;pointer-events:none}\n"
     "#frames g{cursor:pointer}\n"
     "#frames g:hover rect{stroke:#1f2328}\n"
-    ".above,.unmatched{opacity:.35}\n"
+    ".above rect{fill-opacity:.35}\n"
+    ".matched rect{fill:#e07bf0}\n"
+    "label{display:flex;align-items:center;gap:4px}\n"
+    "input{margin:0}\n"
     "</style>\n";
 
 static void write_head(const struct flame_graph *graph, unsigned height, struct buffer *out)

@@ -14,6 +14,7 @@ const frames = [...layer.children].map((element) => {
   const frame = {element, rect, text, depth, widths, parent: stack[depth - 1], children: []};
   frame.label = label.textContent;
   frame.tooltip = title.textContent;
+  frame.searched = frame.tooltip.slice(0, frame.tooltip.lastIndexOf(" — ")).toLowerCase();
   frame.parent?.children.push(frame);
   return (stack[depth] = frame);
 });
@@ -35,7 +36,7 @@ const choices = layer.dataset.measures.split(",").map((name, index) => {
     draw();
   };
   const button = html("input", {type: "radio", name: "measure", checked: !index, onchange});
-  return html("label", {}, button, " ", name);
+  return html("label", {}, button, name);
 });
 const style = "display:flex;gap:12px;justify-content:end;align-items:center;white-space:nowrap;" +
   "font:12px system-ui,sans-serif;color:#57606a";
@@ -44,7 +45,8 @@ controls.append(html("div", {style}, matched, "Width:", ...choices, search));
 document.getElementById("width").replaceWith(controls);
 
 function setAttributes(element, values) {
-  for (const [name, value] of Object.entries(values)) element.setAttribute(name, value);
+  for (const [name, value] of Object.entries(values))
+    if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
 }
 
 function fit(label, columns) {
@@ -62,8 +64,9 @@ function place(frame, x, pixels, isAbove) {
   frame.isShown = true;
   frame.element.classList.toggle("above", isAbove);
   setAttributes(frame.rect, {x, width: pixels - (pixels > 2 ? 0.7 : 0)});
-  frame.text.setAttribute("x", x + 3);
-  frame.text.textContent = fit(frame.label, Math.floor((pixels - 6) / character));
+  const label = fit(frame.label, Math.floor((pixels - 6) / character));
+  if (label) setAttributes(frame.text, {x: x + 3});
+  if (label !== frame.text.textContent) frame.text.textContent = label;
 }
 
 function draw() {
@@ -85,7 +88,7 @@ function draw() {
     }
   }
   for (const {element, isShown} of frames)
-    element.setAttribute("display", isShown ? "inline" : "none");
+    setAttributes(element, {display: isShown ? "inline" : "none"});
   svg.setAttribute("height", graphTop + (rows + 1) * row);
   setAttributes(controls, {x: width / 3, y: 53, width: (width * 2) / 3 - margin, height: 26});
   highlight();
@@ -96,11 +99,10 @@ function highlight() {
   const wanted = search.value.toLowerCase();
   let sum = 0;
   for (const frame of frames) {
-    const name = frame.tooltip.slice(0, frame.tooltip.lastIndexOf(" — "));
-    const matches = name.toLowerCase().includes(wanted) && frame.depth > 0;
+    const matches = wanted !== "" && frame.depth > 0 && frame.searched.includes(wanted);
     frame.isInMatch = matches || frame.parent?.isInMatch;
     if (matches && !frame.parent.isInMatch) sum += frame.widths[measure];
-    frame.element.classList.toggle("unmatched", wanted !== "" && !matches);
+    frame.element.classList.toggle("matched", matches);
   }
   const percent = (100 * sum) / (frames[0].widths[measure] || 1);
   matched.textContent = wanted && `${percent.toFixed(1)}% matches`;

@@ -39,14 +39,13 @@ static void write_counter(struct track_writer *writer, uint64_t time_ns, double 
 static void write_mean_concurrency(void *context, const struct profile_slice *slice)
 {
     struct track_writer *writer = context;
-    double all_ns = 0, running_ns = 0;
-    for (size_t running = 0; running < slice->concurrency_ns.count; running++) {
-        all_ns += (double)slice->concurrency_ns.items[running];
+    double running_ns = 0;
+    for (size_t running = 0; running < slice->concurrency_ns.count; running++)
         running_ns += (double)slice->concurrency_ns.items[running] * (double)running;
-    }
     if (writer->end_ns && writer->end_ns < slice->start_ns)
         write_counter(writer, writer->end_ns, 0);
-    write_counter(writer, slice->start_ns, all_ns > 0 ? running_ns / all_ns : 0);
+    write_counter(writer, slice->start_ns,
+                  running_ns / (double)max_u64(slice->end_ns - slice->start_ns, 1));
     writer->end_ns = slice->end_ns;
 }
 

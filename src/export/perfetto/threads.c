@@ -4,6 +4,9 @@
 
 #include "export/thread_spans.h"
 
+// About what the viewer can load in the memory that a browser gives it.
+enum { SLICE_BUDGET = 10000000 };
+
 static const char *const track_names[] = {
     [PROFILE_SPAN_CALL] = "Calls on fibers", [PROFILE_SPAN_WAIT] = "Waits",
     [PROFILE_SPAN_FIBER] = "Fibers",         [PROFILE_SPAN_TASK] = "Tasks",
@@ -141,7 +144,7 @@ void trace_write_threads(struct trace *trace)
         thread_tracks[item->thread] = declare_thread(trace, thread, process->pid);
     }
     struct thread_spans spans =
-        thread_spans_collect(trace->job->query, SPAN_KINDS_ALL, &trace->names);
+        thread_spans_collect(trace->job, SPAN_KINDS_ALL, SLICE_BUDGET, &trace->names);
     vec_each (item, threads)
         write_spans(trace, &spans.items[item->thread], item->thread, thread_tracks);
     thread_spans_free(&spans);
