@@ -1,9 +1,12 @@
 """The page in headless Chromium. The steps are in web/tests, where Playwright runs."""
 
+import pytest
+
 from support import ROOT
 from support.process import TIMEOUT_S, run
 
 
+@pytest.mark.unsanitized
 def test_every_view_agrees_with_the_report(shop, shop_recording):
     result = run(["node", "--test-reporter=tap", ROOT / "web" / "tests" / "viewer.test.js"],
                  env={"PROGRAM": shop, "RECORDING": shop_recording.path}, status=None,
