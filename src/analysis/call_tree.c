@@ -64,7 +64,7 @@ const struct call_tree *query_call_tree(struct query *query)
     struct node_sum *sums = sum_costs(query, shape);
     query->node_of_shape = arena_new(&query->arena, uint32_t, shape->node_count);
     tree->nodes.capacity = mark_live_nodes(shape, sums);
-tree->nodes.items = os_large_array(tree->nodes.capacity, sizeof *tree->nodes.items);
+    tree->nodes.items = os_large_array(tree->nodes.capacity, sizeof *tree->nodes.items);
     vec_push(&tree->nodes, {.end = 1});
     for (size_t i = 1; i < shape->node_count; i++) {
         const struct shape_node *form = &shape->nodes[i];

@@ -84,6 +84,9 @@ const struct shape *query_shape(struct query *query);
 // Whether views that list functions show this one, which --module decides.
 bool query_lists_function(const struct query *query, uint32_t function);
 
+// Appends the edges with an end in `focus`, which has a flag for each function or is NULL for all.
+void collect_call_edges(const struct call_tree *tree, const bool *focus, struct call_edges *edges);
+
 // Notes what is unnamed, estimated or unplaced in the call tree.
 void note_tree_quality(struct query *query);
 

@@ -83,9 +83,15 @@ const struct function_costs *query_functions(struct query *query)
 
 struct edge_builder {
     struct call_edges *edges;
+    const bool *focus;
     struct table index_by_pair; // Index + 1.
     VEC(uint32_t) counted_until;
 };
+
+static bool is_in_focus(const struct edge_builder *builder, uint32_t caller, uint32_t callee)
+{
+    return !builder->focus || builder->focus[caller] || builder->focus[callee];
+}
 
 static size_t edge_between(struct edge_builder *builder, uint32_t caller, uint32_t callee)
 {
@@ -102,7 +108,8 @@ static void add_edge_of_node(struct edge_builder *builder, const struct call_tre
 {
     const struct call_node *node = &tree->nodes.items[i],
                            *parent = &tree->nodes.items[node->parent];
-    if (node->function < FUNCTION_FIRST_REAL)
+    if (node->function < FUNCTION_FIRST_REAL ||
+        !is_in_focus(builder, parent->function, node->function))
         return;
     if (parent->function == FUNCTION_UNPLACED && !node->cost.calls && !node->cost.total_ns)
         return; // It is there only as the caller of unplaced calls.
@@ -116,22 +123,28 @@ static void add_edge_of_node(struct edge_builder *builder, const struct call_tre
     edge->folded |= tree->nodes.items[parent->parent].function == FUNCTION_UNPLACED;
 }
 
-const struct call_edges *query_call_edges(struct query *query)
+void collect_call_edges(const struct call_tree *tree, const bool *focus, struct call_edges *edges)
 {
-    if (query->has_edges)
-        return &query->edges;
-    query->has_edges = true;
-    const struct call_tree *tree = query_call_tree(query);
-    struct edge_builder builder = {.edges = &query->edges};
+    struct edge_builder builder = {.edges = edges, .focus = focus};
     for (uint32_t i = 1; i < tree->nodes.count; i++)
         add_edge_of_node(&builder, tree, i);
     vec_each (fold, &tree->folds) {
-        size_t index = edge_between(&builder, tree->nodes.items[fold->caller].function,
-                                    tree->nodes.items[fold->target].function);
-        query->edges.items[index].calls += fold->calls;
-        query->edges.items[index].folded = true;
+        uint32_t caller = tree->nodes.items[fold->caller].function;
+        uint32_t callee = tree->nodes.items[fold->target].function;
+        if (!is_in_focus(&builder, caller, callee))
+            continue;
+        size_t index = edge_between(&builder, caller, callee);
+        edges->items[index].calls += fold->calls;
+        edges->items[index].folded = true;
     }
     table_free(&builder.index_by_pair);
     vec_free(&builder.counted_until);
+}
+
+const struct call_edges *query_call_edges(struct query *query)
+{
+    if (!query->has_edges)
+        collect_call_edges(query_call_tree(query), NULL, &query->edges);
+    query->has_edges = true;
     return &query->edges;
 }

@@ -3,29 +3,45 @@
 #include "analysis/engine.h"
 #include "os/large_array.h"
 
-// Nodes in the order of their making, in which a parent comes before its children.
-struct draft {
-    struct shape_node *nodes;
-    uint32_t count;
-    uint32_t *slots; // A hash set of nodes. base/table.h would hold the keys again: 3x the memory.
-    unsigned slot_bits;
+// Nodes in the order of their making, in which a parent comes before its children. A node's first
+// few children are in a list, which is likely to be in the cache, and only the others in the table.
+enum { LISTED_CHILDREN = 8 };
+
+struct draft_node {
+    struct shape_node form;
+    uint32_t first_child, next_sibling;
 };
+
+struct draft {
+    struct draft_node *nodes;
+    uint32_t count;
+    struct table other_children;
+};
+
+static uint32_t *child_slot(struct draft *draft, struct shape_node wanted)
+{
+    uint32_t *link = &draft->nodes[wanted.parent].first_child;
+    for (int i = 0; i < LISTED_CHILDREN; i++) {
+        const struct shape_node *child = &draft->nodes[*link].form;
+        if (!*link ||
+            (child->function == wanted.function && child->fold_target == wanted.fold_target))
+            return link;
+        link = &draft->nodes[*link].next_sibling;
+    }
+    // A fold's target stands for its function too.
+    uint32_t child = wanted.fold_target ? ~wanted.fold_target : wanted.function;
+    return table_slot(&draft->other_children, table_pair(wanted.parent, child));
+}
 
 static uint32_t find_or_add(struct draft *draft, struct shape_node wanted)
 {
-    uint64_t key = table_pair(wanted.parent, wanted.function) + wanted.fold_target;
-    size_t mask = ((size_t)1 << draft->slot_bits) - 1;
-    size_t slot = ((key ^ key >> 29) * 0x9e3779b97f4a7c15U) >> (64 - draft->slot_bits);
-    for (; draft->slots[slot]; slot = (slot + 1) & mask) {
-        struct shape_node *node = &draft->nodes[draft->slots[slot]];
-        if (node->parent == wanted.parent && node->function == wanted.function &&
-            node->fold_target == wanted.fold_target) {
-            node->lower_bound |= wanted.lower_bound;
-            return draft->slots[slot];
-        }
+    uint32_t *slot = child_slot(draft, wanted);
+    if (!*slot) {
+        *slot = draft->count++;
+        draft->nodes[*slot].form = wanted;
     }
-    draft->nodes[draft->count] = wanted;
-    return draft->slots[slot] = draft->count++;
+    draft->nodes[*slot].form.lower_bound |= wanted.lower_bound;
+    return *slot;
 }
 
 // Time outside any function has a node, but the frames called from there are roots.
@@ -33,7 +49,7 @@ static uint32_t frame_of(const struct draft *draft, struct path_place place)
 {
     if (place.function == FUNCTION_OUTSIDE)
         return 0;
-    uint32_t target = draft->nodes[place.node].fold_target;
+    uint32_t target = draft->nodes[place.node].form.fold_target;
     return target ? target : place.node;
 }
 
@@ -62,12 +78,12 @@ static uint32_t *preorder_of(const struct draft *draft)
     uint32_t *next_free = os_large_array(draft->count, sizeof *next_free);
     uint32_t *descendants = order; // Each is read just before its place is overwritten.
     for (uint32_t i = draft->count - 1; i > 0; i--)
-        descendants[draft->nodes[i].parent] += descendants[i] + 1;
+        descendants[draft->nodes[i].form.parent] += descendants[i] + 1;
     order[0] = 0;
     next_free[0] = 1;
     for (uint32_t i = 1; i < draft->count; i++) {
-        uint32_t index = next_free[draft->nodes[i].parent];
-        next_free[draft->nodes[i].parent] += descendants[i] + 1;
+        uint32_t index = next_free[draft->nodes[i].form.parent];
+        next_free[draft->nodes[i].form.parent] += descendants[i] + 1;
         order[i] = index;
         next_free[i] = index + 1;
     }
@@ -81,21 +97,17 @@ void shape_build(struct shape *shape, const struct analysis *analysis, const boo
     size_t path_count = profile->paths.count, selected_count = 0;
     for (size_t path = 0; path < path_count; path++)
         selected_count += !selected || selected[path];
-    struct draft draft = {.count = 1, .slot_bits = 4};
-    while ((size_t)1 << draft.slot_bits < 2 * selected_count)
-        draft.slot_bits++;
-    draft.nodes = os_large_array(selected_count + 1, sizeof *draft.nodes);
-    draft.slots = os_large_array((size_t)1 << draft.slot_bits, sizeof *draft.slots);
+    struct draft draft = {os_large_array(selected_count + 1, sizeof *draft.nodes), .count = 1};
     struct path_place *places = os_large_array(path_count, sizeof *places);
     for (size_t path = 0; path < path_count; path++)
         if (!selected || selected[path])
             places[path] = place_path(&draft, analysis, places, &profile->paths.items[path]);
-    free(draft.slots);
+    table_free(&draft.other_children);
 
     uint32_t *order = preorder_of(&draft);
     *shape = (struct shape){os_large_array(draft.count, sizeof *shape->nodes), draft.count, places};
     for (uint32_t i = 1; i < draft.count; i++) {
-        struct shape_node node = draft.nodes[i];
+        struct shape_node node = draft.nodes[i].form;
         node.parent = order[node.parent];
         node.fold_target = order[node.fold_target];
         shape->nodes[order[i]] = node;

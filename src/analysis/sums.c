@@ -48,8 +48,8 @@ static void add_activity(const struct summing *summing, struct share *share,
     share->threads_ns += activity->self_ns;
 }
 
-// In a big tree each cost misses the cache twice. Loops that only ask for the lines let those misses
-// overlap.
+// In a big tree each cost misses the cache twice. Loops that only ask for the lines let those
+// misses overlap.
 static void add_slice(const struct summing *summing, struct share *share,
                       const struct profile_slice *slice)
 {
@@ -85,9 +85,9 @@ static void sum_share(void *context, size_t index, size_t worker)
         const struct profile_slice *slice =
             profile_read_slice(reader, query->extent.slices.items[i]);
         if (slice)
-add_slice(summing, &share, slice);
-else
-share.met_bad_slice = true;
+            add_slice(summing, &share, slice);
+        else
+            share.met_bad_slice = true;
     }
     profile_slice_reader_free(reader);
     summing->shares[index] = share;

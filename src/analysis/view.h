@@ -68,8 +68,9 @@ struct report {
     const struct view *view;
     struct query *query;
     struct view_options options;
-    struct row_list rows;          // Ranked; trees are in preorder.
-    size_t rows_left_out;          // By the options; for bottom-up, a lower bound.
+    struct row_list rows;     // Ranked; trees are in preorder.
+    size_t rows_left_out;     // By the options; for bottom-up, a lower bound.
+    struct row_list subjects; // Of struct function_cost: the functions whose callers these are.
     struct row_list thread_states; // Of struct state_row: where an interrupted run stood.
     struct notes notes;            // The query's, then the view's own.
     struct arena arena;

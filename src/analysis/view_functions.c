@@ -134,10 +134,15 @@ static size_t *rank_subjects(struct report *report, struct query *whole)
 {
     const struct query *query = report->query;
     size_t *ranks = arena_new(&report->arena, size_t, query->analysis->functions.count);
-    size_t rank = 0;
-    vec_each (function, query_functions(whole))
-        if (query->functions[function->function] && query_lists_function(query, function->function))
-            ranks[function->function] = ++rank;
+    struct function_costs subjects = {0};
+    vec_each (function, query_functions(whole)) {
+        if (query->functions[function->function] &&
+            query_lists_function(query, function->function)) {
+            vec_push(&subjects, *function);
+            ranks[function->function] = subjects.count;
+        }
+    }
+    report->subjects = report_inner_list(report, &subjects);
     return ranks;
 }
 
@@ -145,7 +150,9 @@ static void collect_callers(struct report *report, struct query *whole)
 {
     const size_t *ranks = rank_subjects(report, whole);
     VEC(struct ranked_caller) ranked = {0};
-    vec_each (edge, query_call_edges(whole)) {
+    struct call_edges edges = {0};
+    collect_call_edges(query_call_tree(whole), report->query->functions, &edges);
+    vec_each (edge, &edges) {
         struct caller_row row = {.function = edge->caller,
                                  .subject = edge->callee,
                                  .folded = edge->folded,
@@ -161,6 +168,7 @@ static void collect_callers(struct report *report, struct query *whole)
         if (ranks[edge->caller])
             vec_push(&ranked, {row, ranks[edge->caller], true});
     }
+    vec_free(&edges);
     vec_sort(&ranked, subject_then_heaviest_first);
     VEC(struct caller_row) rows = {0};
     vec_each (item, &ranked)

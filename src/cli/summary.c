@@ -52,7 +52,8 @@ static void print_worst_waits(struct page *page, const struct report *locks)
         screen_put(&page->screen, row->idle ? STYLE_WAIT : STYLE_BAD,
                    row->idle ? "Longest idle wait: " : "Worst contention: ");
         screen_put_wrapped(&page->screen, STYLE_PLAIN,
-                           arena_printf(&page->arena, "%s (%s), %s in %s", row->name, row->kind,
+                           arena_printf(&page->arena, "%s, %s in %s",
+                                        page_object(page, row->name, row->kind),
                                         format_duration(row->wait_ns).text,
                                         page_plural(page, row->waits, "wait")));
     }

@@ -4,9 +4,25 @@
 
 enum { FRAMES_SHOWN = 40 };
 
+// The program's own module with the most functions, which under a wrapper is not the first.
+static uint32_t find_main_module(const struct analysis *analysis)
+{
+    const struct profile *profile = analysis_profile(analysis);
+    size_t *counts = memory_zeroed(profile->modules.count, sizeof *counts);
+    uint32_t largest = 0;
+    for (uint32_t i = FUNCTION_FIRST_REAL; i < analysis_function_count(analysis); i++) {
+        uint32_t module = analysis_function(analysis, i)->module;
+        if (!profile->modules.items[module].is_system && ++counts[module] > counts[largest])
+            largest = module;
+    }
+    free(counts);
+    return largest;
+}
+
 void page_open(struct page *page, struct query *query, FILE *stream)
 {
     *page = (struct page){.query = query, .analysis = query_analysis(query)};
+    page->main_module = find_main_module(page->analysis);
     screen_open(&page->screen, stream);
 }
 
@@ -57,13 +73,6 @@ const char *page_folded_remark(struct page *page, const char *remark)
     return *remark ? joined(page, "(folded)", remark) : "(folded)";
 }
 
-// Module 1 is the first program that was launched.
-static bool is_the_program(const struct page *page, uint32_t module)
-{
-    const struct profile *profile = analysis_profile(page->analysis);
-    return module == 1 && !profile->modules.items[module].is_system;
-}
-
 struct grid_name page_function_name(struct page *page, uint32_t function)
 {
     struct analysis *analysis = page->analysis;
@@ -71,7 +80,7 @@ struct grid_name page_function_name(struct page *page, uint32_t function)
                              .shorter = analysis_function_short_name(analysis, function),
                              .remark = "",
                              .style = function < FUNCTION_FIRST_REAL ? STYLE_DIM : STYLE_PLAIN};
-    if (!is_the_program(page, analysis_function(analysis, function)->module) &&
+    if (analysis_function(analysis, function)->module != page->main_module &&
         !analysis_function_is_unnamed(analysis, function))
         name.remark = analysis_function_module_name(analysis, function);
     struct source_place source = {"", 0};
@@ -101,6 +110,13 @@ struct grid_name page_ranked_function_name(struct page *page, const struct funct
             arena_printf(&page->arena, "under %s",
                          analysis_function_short_name(page->analysis, nodes[caller].function)));
     return name;
+}
+
+const char *page_object(struct page *page, const char *name, const char *kind)
+{
+    size_t length = strlen(kind);
+    bool says_kind = strncmp(name, kind, length) == 0 && (!name[length] || name[length] == ' ');
+    return says_kind ? name : arena_printf(&page->arena, "%s (%s)", name, kind);
 }
 
 const char *page_stack(struct page *page, uint32_t path)

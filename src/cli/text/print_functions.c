@@ -61,10 +61,7 @@ static const struct caller_row *put_relatives(struct page *page, struct grid *gr
     uint64_t all_run_ns = 0;
     for (; end < last && end->subject == first->subject && end->relation == first->relation; end++)
         all_run_ns += end->total_ns - end->total_wait_ns;
-    const char *subject = analysis_function_short_name(page->analysis, first->subject);
-    bool are_callers = strcmp(first->relation, "caller") == 0;
-    grid_heading(
-        grid, arena_printf(&grid->arena, are_callers ? "Callers of %s" : "Called by %s", subject));
+    grid_heading(grid, strcmp(first->relation, "caller") == 0 ? "Callers" : "Callees");
     for (const struct caller_row *row = first; row < end; row++) {
         if (row - first == RELATIVES_SHOWN && !page->shows_all) {
             grid_detail(grid, "",
@@ -84,6 +81,21 @@ static const struct caller_row *put_relatives(struct page *page, struct grid *gr
     return end;
 }
 
+static void put_subject(struct page *page, struct grid *grid, uint32_t function)
+{
+    const struct function_cost *subject = page->report->subjects.items;
+    while (subject->function != function)
+        subject++;
+    const char *mark = page_estimate_mark(page, subject->estimated);
+    const char *separator = page->screen.glyphs->separator;
+    grid_heading(grid, analysis_function_name(page->analysis, function));
+    grid_detail(grid, "",
+                arena_printf(&grid->arena, "%s%s%s%s self%s%s%s total",
+                             page_plural(page, subject->cost.calls, "call"), separator, mark,
+                             format_duration(cost_self_run_ns(&subject->cost)).text, separator,
+                             mark, format_duration(cost_total_run_ns(&subject->cost)).text));
+}
+
 void print_callers(struct page *page)
 {
     static const struct grid_column columns[] = {
@@ -99,6 +111,8 @@ void print_callers(struct page *page)
             grid_detail(&grid, "", "More functions match; --all shows them");
             break;
         }
+        if (is_new)
+            put_subject(page, &grid, row->subject);
         row = put_relatives(page, &grid, row, end);
     }
     grid_finish(&grid);
@@ -156,9 +170,11 @@ void print_coverage(struct page *page)
                   row->functions ? arena_printf(&grid.arena, "%.1f%%", percent) : "");
 
         grid_end_row(&grid,
-                     (struct grid_name){.text = row->module,
-                                        .remark = row->is_system ? "system: imports only" : NULL});
-        grid_detail(&grid, "names: ", row->symbols);
+                     (struct grid_name){
+                         .text = row->module,
+                         .remark = arena_printf(&grid.arena, "%snames: %s",
+                                                row->is_system ? "imported functions only; " : "",
+                                                row->symbols)});
         put_left_out(page, &grid, row->left_out);
     }
     grid_finish(&grid);

@@ -15,7 +15,9 @@ static void put_figures(struct page *page, struct grid *grid, const struct tree_
     grid_duration(grid, STYLE_PLAIN, mark, is_top_down ? self_ns : total_ns);
     page_put_waiting(page, grid, cost);
     page->has_lower_bounds |= row->lower_bound;
-    if (row->lower_bound)
+    if (row->lower_bound && !cost->calls)
+        grid_text(grid, STYLE_DIM, "?");
+    else if (row->lower_bound)
         grid_text(grid, STYLE_PLAIN,
                   arena_printf(&grid->arena, "%s%s", page->screen.glyphs->at_least,
                                format_count(cost->calls).text));

@@ -79,10 +79,10 @@ static void print_group(struct page *page, const struct state_group *group)
     if (!row->object)
         buffer_printf(&text, ": running");
     else if (is_one)
-        buffer_printf(&text, ": waiting %s on %s (%s)", format_duration(row->waited_ns).text,
-                      row->object, row->kind);
+        buffer_printf(&text, ": waiting %s on %s", format_duration(row->waited_ns).text,
+                      page_object(page, row->object, row->kind));
     else
-        buffer_printf(&text, ": waiting on %s (%s)", row->object, row->kind);
+        buffer_printf(&text, ": waiting on %s", page_object(page, row->object, row->kind));
     if (row->holder)
         buffer_printf(&text, ", held by thread %u (%s)", (unsigned)row->holder_tid, row->holder);
     screen_put_wrapped(&page->screen, row->deadlocked ? STYLE_BAD : STYLE_PLAIN, text_of(&text));

@@ -46,7 +46,8 @@ static void print_head(struct page *page)
     screen_put_fitted(screen, STYLE_BOLD, analysis_profile(page->analysis)->run.command,
                       screen->width ? screen->width : SIZE_MAX);
     screen_end_line(screen);
-    if (query_extent(page->query)->slices.count)
+    // The callers view looks outside its selection, whose figures would mislead there.
+    if (query_extent(page->query)->slices.count && page->report->view != &callers_view)
         screen_put_wrapped(screen, STYLE_DIM, page_overview(page));
 }
 
@@ -63,7 +64,8 @@ static void print_legend(struct page *page)
         page->has_chains ? "A name with no branch in front follows from the one above it." : NULL,
         page->has_estimates ? "~ marks an estimate." : NULL,
         page->has_lower_bounds
-            ? arena_printf(&page->arena, "%s marks a lower bound: other calls there have no path.",
+            ? arena_printf(&page->arena,
+                           "%s and ? mark counts that lack calls whose path was not kept.",
                            page->screen.glyphs->at_least)
             : NULL,
         page->has_folds ? "(folded) marks recursion: deeper calls are counted in the outer frame."

@@ -18,6 +18,7 @@ struct page {
     struct analysis *analysis;
     struct screen screen;
     struct arena arena;
+    uint32_t main_module; // Its functions are shown without a module.
     bool shows_all, shows_lines;
     bool has_estimates, has_lower_bounds, has_folds, has_waits, has_chains;
 };
@@ -34,10 +35,12 @@ void page_put_waiting(struct page *page, struct grid *grid, const struct cost *c
 const char *page_plural(struct page *page, uint64_t count, const char *noun);
 const char *page_estimate_mark(struct page *page, bool is_estimated);
 const char *page_folded_remark(struct page *page, const char *remark);
-// With its module, unless that is the program itself, and its source if lines were asked for.
+// With its module, and its source if lines were asked for.
 struct grid_name page_function_name(struct page *page, uint32_t function);
 // Likewise, and a function with no symbol gets its nearest named caller.
 struct grid_name page_ranked_function_name(struct page *page, const struct function_cost *function);
+// A wait object's name, with its kind unless the name already says that.
+const char *page_object(struct page *page, const char *name, const char *kind);
 // Short names, outermost first.
 const char *page_stack(struct page *page, uint32_t path);
 // The run's length, threads and calls, as one line.
