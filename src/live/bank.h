@@ -96,6 +96,8 @@ enum live_event_kind {
     LIVE_EVENT_WAIT_CANCEL, // The call did not block after all.
     LIVE_EVENT_WAIT_PARK,   // The waiting fiber left its thread.
     LIVE_EVENT_WAIT_UNPARK,
+    LIVE_EVENT_STEP_ASIDE, // The thread waits for the recorder, and is not the program's meanwhile.
+    LIVE_EVENT_STEP_BACK,
     LIVE_EVENT_TASK_BEGIN,  // From here on, `subject` is a label. `depth` counts enclosing tasks.
     LIVE_EVENT_TASK_END,    // `start`, `run`.
     LIVE_EVENT_FRAME_END,   // `start`, `run`.

@@ -6,6 +6,7 @@
 static void step_aside(struct thread *thread)
 {
     timing_charge(thread);
+    bank_event(thread, LIVE_EVENT_STEP_ASIDE, 0);
     thread->bank->position.path = LIVE_PATH_IN_WEFT;
     live_store(&thread->live->is_busy, 0);
 }
@@ -14,6 +15,7 @@ static void step_back(struct thread *thread)
 {
     live_store(&thread->live->is_busy, 1);
     timing_resume(thread);
+    bank_event(thread, LIVE_EVENT_STEP_BACK, 0);
 }
 
 static void ring(uint32_t *bell)

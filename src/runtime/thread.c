@@ -109,10 +109,12 @@ struct thread *thread_begin(struct thread_identity identity, struct stack *stack
     thread->home_stack = stack->fiber ? NULL : stack;
     timing_enter_region(thread);
     bank_open(thread, 0);
+    bank_event(thread, LIVE_EVENT_STEP_ASIDE, 0);
     announce(thread, identity);
     system_bind_thread(thread);
     // The recorder may have collected a cut without knowing of this thread.
     timing_resume(thread);
+    bank_event(thread, LIVE_EVENT_STEP_BACK, 0);
     thread_leave_runtime(thread);
     return thread;
 }

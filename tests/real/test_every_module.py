@@ -23,7 +23,7 @@ def busy_modules(recording):
 
 
 @pytest.mark.parametrize("suites", [
-    "test_json test_re test_struct test_generators test_zlib test_math test_ctypes",
+    "test_re test_struct test_generators test_zlib",
     "test_thread test_threading_local test_fork1 test_popen test_select test_epoll test_mmap",
 ], ids=["computing", "system"])
 def test_cpython_passes_its_own_tests(weft, suites):

@@ -117,7 +117,7 @@ class TinyProgram:
         if self.words("record"):
             barred.add("stripped")
         allowed = [variant for variant in VARIANTS[self.source.suffix]
-                   if not barred & set(variant.tags)
+                   if not barred & {variant.name, *variant.tags}
                    and (not only or only & {variant.name, *variant.tags})]
         assert allowed, f"{self.source} is never built"
         rare = [variant for variant in allowed if not variant.always]

@@ -25,6 +25,7 @@ struct known_thread {
     bool has_given_name;
     bool is_waiting, is_blocked; // It may be waiting in a call that turns out not to block.
     bool is_counted;             // Among the threads that exist, for concurrency.
+    bool has_ended;
 };
 
 // One struct live_thread, and whoever has it at present.

@@ -189,6 +189,7 @@ static void end_thread(struct collector *collector, uint32_t serial, uint64_t st
                      : wait->serial == serial))
                 end_wait(collector, wait, stamp, &(struct live_waker){0});
     set_thread(collector, thread, stamp, false, false);
+    thread->has_ended = true;
 }
 
 void waits_replay(struct collector *collector, uint32_t serial, const struct live_event *event)
@@ -222,6 +223,12 @@ void waits_replay(struct collector *collector, uint32_t serial, const struct liv
         wait->was_parked = true;
         wait->is_parked = event->kind == LIVE_EVENT_WAIT_PARK;
         set_waiting(collector, serial, event->stamp, !wait->is_parked);
+        break;
+    case LIVE_EVENT_STEP_ASIDE:
+    case LIVE_EVENT_STEP_BACK:
+        if (!thread->has_ended)
+            set_thread(collector, thread, event->stamp, event->kind == LIVE_EVENT_STEP_BACK,
+                       thread->is_waiting);
         break;
     case LIVE_EVENT_OBJECT_NAME:
         objects_give_name(

@@ -32,6 +32,7 @@ const struct host_duty host_duties[] = {
     {"pthread_once", .lock_kind = LIVE_WAIT_ONCE},
     {"pthread_spin_lock", .role = LIVE_ROLE_SPIN_LOCK},
     {"pthread_spin_unlock", .role = LIVE_ROLE_SPIN_UNLOCK},
+    {"pthread_spin_init", .role = LIVE_ROLE_SPIN_UNLOCK}, // In glibc they are one function.
     {"pthread_spin_destroy", .role = LIVE_ROLE_RENEW_OBJECT},
     {"pthread_mutex_init", .role = LIVE_ROLE_RENEW_OBJECT},
     {"pthread_mutex_destroy", .role = LIVE_ROLE_RENEW_OBJECT},

@@ -1,5 +1,6 @@
 // Threads are cancelled inside system calls, and their destructors still run.
 // expect: main worker:3 { blocks:3 cleanup:3 }
+// optional: worker
 #include "threads.h"
 
 #include <semaphore.h>

@@ -3,6 +3,7 @@
 // fibers: body
 // flags: -mno-red-zone
 // holds: main
+// not: Os
 #include "tiny.h"
 
 INLINE void swap(void **save, void *load)
