@@ -47,13 +47,24 @@ void body_add_site(struct body *body, struct node *node, enum node_role role, st
     vec_push(&body->sites, site);
 }
 
-struct plan_site site_of_source(const struct x86_instruction *instruction)
+uint32_t relocated_offsets(const struct body *body, const struct x86_instruction *instruction)
+{
+    const struct survey *survey = body->survey;
+    uint32_t offsets = 0, word_size = body->convention->word_size;
+    for (uint32_t i = 0; survey->image->relocated.count && i + word_size <= instruction->length;
+         i++)
+        offsets |= (uint32_t)address_set_has(survey->relocated, instruction->address + i) << i;
+    return offsets;
+}
+
+struct plan_site site_of_source(const struct body *body, const struct x86_instruction *instruction)
 {
     if (!(instruction->traits & X86_HAS_MEMORY))
         return (struct plan_site){.base = instruction->source, .index = X86_NO_REGISTER};
     bool is_absolute = instruction->base == X86_ABSOLUTE;
     return (struct plan_site){
         .is_memory = instruction->operation != OP_ADDRESS,
+        .is_relocated = relocated_offsets(body, instruction),
         .base = instruction->base,
         .index = instruction->index,
         .scale = instruction->scale,

@@ -99,7 +99,10 @@ void body_limit(struct body *body, enum patch_mode mode, enum plan_reason reason
 void body_add_site(struct body *body, struct node *node, enum node_role role, struct plan_site);
 
 // The register or memory that an instruction takes its value from.
-struct plan_site site_of_source(const struct x86_instruction *instruction);
+struct plan_site site_of_source(const struct body *body, const struct x86_instruction *instruction);
+
+// A bit for each offset in the instruction where a word starts that the loader relocates.
+uint32_t relocated_offsets(const struct body *body, const struct x86_instruction *instruction);
 
 static inline bool height_is_known(int32_t height)
 {

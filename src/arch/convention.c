@@ -27,3 +27,15 @@ const struct convention convention_windows_x64 = {
     .has_tables_in_code = true,
     .has_image_offsets = true,
 };
+
+// It covers cdecl, stdcall, fastcall, thiscall and Delphi's register convention at once.
+#define X86_VOLATILE (X86_BIT(X86_RAX) | X86_BIT(X86_RCX) | X86_BIT(X86_RDX))
+
+const struct convention convention_windows_x86 = {
+    .word_size = 4,
+    .arguments = X86_VOLATILE,
+    .results = X86_BIT(X86_RAX) | X86_BIT(X86_RDX),
+    .scratch = X86_VOLATILE,
+    .callees_pop = true,
+    .has_tables_in_code = true,
+};

@@ -14,6 +14,7 @@ struct convention {
     uint32_t hidden_arguments; // What a compiler passes as well, and a thunk must pass on.
     uint32_t results;
     uint32_t scratch; // What a callee need not preserve.
+    bool callees_pop; // Their arguments, so the stack's height is not known after a call.
     bool hooks_syscalls;
     uint32_t syscall_scratch;
     int32_t signal_return_syscall;
@@ -24,4 +25,4 @@ struct convention {
     bool has_image_offsets; // Tables are found by, and hold, offsets from the image's base.
 };
 
-extern const struct convention convention_linux_x64, convention_windows_x64;
+extern const struct convention convention_linux_x64, convention_windows_x64, convention_windows_x86;

@@ -2,8 +2,6 @@
 
 #include "base/sort.h"
 
-enum { USUAL_ALIGNMENT = 16 };
-
 // Bytes of code that no range covers and that are not just padding.
 struct gap {
     uint32_t start, end;
@@ -15,7 +13,6 @@ struct discovery {
     VEC(struct gap) gaps;
     struct address_set seen;       // Instructions that some walk has passed.
     struct address_set dispatches; // Indirect jumps among them.
-    struct address_set in_data;    // Addresses that data holds, as a table of functions would.
     struct address_set entries, doubtful;
     address_list pending_entries, pending_blocks;
     bool calls_known_function; // Of the last walk.
@@ -152,6 +149,15 @@ static void add_members(struct discovery *discovery, const struct gap *gap, stru
         vec_push(&discovery->pending_entries, at);
 }
 
+// After a good walk from it. Data may be pointed at too, but is seldom as well aligned.
+static bool is_surely_function(const struct discovery *discovery, uint32_t address)
+{
+    enum { LEAST_ALIGNMENT = 4, USUAL_ALIGNMENT = 16 };
+    if (discovery->calls_known_function)
+        return address % LEAST_ALIGNMENT == 0;
+    return address % USUAL_ALIGNMENT == 0 && address_set_has(discovery->survey->in_data, address);
+}
+
 // An address that is only taken may be a function, a case of the function before it, or data.
 static bool try_taken_addresses(struct discovery *discovery, const struct gap *gap)
 {
@@ -165,9 +171,7 @@ static bool try_taken_addresses(struct discovery *discovery, const struct gap *g
             address_set_has(discovery->survey->referenced, at) &&
             !address_set_has(discovery->survey->data, at)) {
             if (walk_function(discovery, gap, at)) {
-                bool is_sure =
-                    at % USUAL_ALIGNMENT == 0 &&
-                    (discovery->calls_known_function || address_set_has(discovery->in_data, at));
+                bool is_sure = is_surely_function(discovery, at);
                 address_set_add(is_sure ? discovery->entries : discovery->doubtful, at);
                 walk_pending_entries(discovery);
                 found = is_covered = true;
@@ -245,13 +249,10 @@ struct discovered_ranges discover_ranges(struct survey *survey)
         .decoder = survey_decoder(survey, 0),
         .seen = address_set_new(size),
         .dispatches = address_set_new(size),
-        .in_data = address_set_new(size),
         .entries = address_set_new(size),
         .doubtful = address_set_new(size),
     };
     find_gaps(&discovery);
-    vec_each (pointer, &survey->image->pointers)
-        address_set_add(discovery.in_data, *pointer);
     vec_each (gap, &discovery.gaps) {
         add_members(&discovery, gap, survey->called);
         add_members(&discovery, gap, survey->jumped_to);
@@ -269,7 +270,6 @@ struct discovered_ranges discover_ranges(struct survey *survey)
 
     address_set_free(discovery.seen);
     address_set_free(discovery.dispatches);
-    address_set_free(discovery.in_data);
     address_set_free(discovery.entries);
     address_set_free(discovery.doubtful);
     vec_free(&discovery.gaps);

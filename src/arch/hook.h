@@ -56,6 +56,7 @@ struct hook {
 struct code_buffer {
     struct buffer bytes;
     uint64_t address;
+    bool is_32_bit;
 };
 
 // Appends the hook. Control falls out of its end, except for HOOK_RETURN. Gives the offset in

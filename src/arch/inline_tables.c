@@ -52,10 +52,22 @@ void inline_tables_note(struct inline_tables *tables, struct survey *survey,
     }
 }
 
-static uint32_t find_data_end(const struct inline_tables *tables, const struct code_image *image,
+static bool is_table(const struct inline_tables *tables, uint32_t address)
+{
+    vec_each (start, &tables->starts)
+        if (*start == address)
+            return true;
+    return false;
+}
+
+static uint32_t find_data_end(const struct inline_tables *tables, const struct survey *survey,
                               const struct code_range *range, uint32_t at)
 {
-    uint32_t end = range->end;
+    const struct code_image *image = survey->image;
+    uint32_t end = at;
+    do
+        end = address_set_next(survey->in_data, end + 1, range->end);
+    while (end < range->end && is_table(tables, end));
     vec_each (target, &tables->targets)
         if (*target > at && *target < end)
             end = *target;
@@ -74,7 +86,7 @@ static uint32_t find_data_end(const struct inline_tables *tables, const struct c
 void inline_tables_mark(struct inline_tables *tables, struct survey *survey,
                         const struct code_range *range, uint32_t at)
 {
-    uint32_t end = find_data_end(tables, survey->image, range, at);
+    uint32_t end = find_data_end(tables, survey, range, at);
     for (uint32_t address = at; address < end; address++)
         address_set_add(survey->data, address);
     size_t kept = 0;

@@ -154,7 +154,8 @@ static bool displace_call(struct body *body, uint32_t blocker)
 {
     struct node *node = blocker == NO_INDEX ? NULL : &body->nodes.items[blocker];
     if (!node || node->is_moved || !node->is_reached || !x86_is_call(&node->x) ||
-        node->x.traits & X86_IS_IMMOVABLE || node_needs_door(body, blocker))
+        node->x.traits & X86_IS_IMMOVABLE ||
+        (node_needs_door(body, blocker) && !remove_door(body, blocker)))
         return false;
     node->is_moved = true;
     return true;

@@ -12,6 +12,8 @@ struct spare_bytes {
     uint32_t owner; // The function that must be patched for them to be free; NO_INDEX for padding.
 };
 
+typedef VEC(struct spare_bytes) spare_list;
+
 struct door {
     uint32_t node;
     uint32_t slot; // Zero when the jump fits in place.
@@ -23,8 +25,8 @@ struct layout {
     enum patch_mode mode;
     VEC(struct door) doors;
     uint32_t lender;
-    VEC(struct spare_bytes) spares;    // What this layout leaves over.
-    VEC(struct spare_bytes) inherited; // What the functions before it left over.
+    spare_list spares;    // What this layout leaves over.
+    spare_list inherited; // What the functions before it left over.
     VEC(uint32_t) stuck;
 };
 

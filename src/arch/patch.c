@@ -87,7 +87,9 @@ static void add_origin(struct builder *builder, size_t offset, uint32_t address)
 
 static struct x86_operand operand_of(const struct builder *builder, const struct plan_site *site)
 {
-    int64_t shift = site->base == X86_ABSOLUTE ? (int64_t)builder->base : 0;
+    int64_t shift = site->base == X86_ABSOLUTE ? (int64_t)builder->base
+                    : site->is_relocated       ? (int64_t)builder->request->load_bias
+                                               : 0;
     return (struct x86_operand){site->is_memory, site->base,           site->index,
                                 site->scale,     site->segment_prefix, site->displacement + shift};
 }
@@ -154,19 +156,26 @@ static void write_copy(struct builder *builder, const struct plan_step *step)
 // The callee finds the return address that it would have had.
 static void write_call(struct builder *builder, const struct plan_step *step)
 {
-    enum { PUSH_FROM_RIP = 0x35ff };
+    enum { PUSH_CONSTANT = 0x68, PUSH_FROM_RIP = 0x35ff };
     struct code_buffer *out = &builder->patch->trampolines;
-    buffer_uint(&out->bytes, PUSH_FROM_RIP, 6);
+    uint8_t word_size = builder->plan->image->convention->word_size;
+    uint64_t return_address = builder->base + step->address + step->length;
+    if (out->is_32_bit)
+        buffer_uint(&out->bytes, PUSH_CONSTANT | return_address << 8, 5);
+    else
+        buffer_uint(&out->bytes, PUSH_FROM_RIP, 6);
     size_t push_end = out->bytes.count;
     if (step->kind == STEP_CALL) {
         add_origin(builder, push_end, step->argument);
         x86_write_jump(out, X86_ALWAYS, builder->base + step->argument);
     } else {
         struct x86_operand operand = operand_of(builder, site_of(builder, step));
-        x86_write_indirect_jump(out, &operand, sizeof(uint64_t));
+        x86_write_indirect_jump(out, &operand, word_size);
     }
-    out->bytes.items[push_end - 4] = (uint8_t)(out->bytes.count - push_end);
-    buffer_uint(&out->bytes, builder->base + step->address + step->length, sizeof(uint64_t));
+    if (!out->is_32_bit) {
+        out->bytes.items[push_end - 4] = (uint8_t)(out->bytes.count - push_end);
+        buffer_uint(&out->bytes, return_address, word_size);
+    }
 }
 
 static void jump_to_step(struct builder *builder, uint8_t condition, uint32_t function,
@@ -230,6 +239,17 @@ static uint32_t write_hook_step(struct builder *builder, const struct plan_step 
     return place;
 }
 
+// At an exit, unwind data may still place saved registers below the stack pointer, where the hook
+// writes. That of the entry describes the same stack without them.
+static uint32_t origin_of(const struct builder *builder, const struct plan_step *step)
+{
+    const struct plan_function *function = builder->function;
+    bool follows_hook = step > &builder->plan->steps.items[function->first_step] &&
+                        (step[-1].kind == STEP_LEAVE || step[-1].kind == STEP_INDIRECT_TAIL);
+    bool is_exit = follows_hook || (step->kind >= STEP_TAIL && step->kind <= STEP_INDIRECT_TAIL);
+    return is_exit && function->reason != REASON_NOT_CALLED ? function->address : step->address;
+}
+
 static uint32_t write_step(struct builder *builder, const struct plan_step *step)
 {
     struct patch *patch = builder->patch;
@@ -237,7 +257,7 @@ static uint32_t write_step(struct builder *builder, const struct plan_step *step
     if (patch->origins.count &&
         patch->origins.items[patch->origins.count - 1].trampoline_offset == place)
         patch->origins.count--;
-    add_origin(builder, place, step->address);
+    add_origin(builder, place, origin_of(builder, step));
     switch (step->kind) {
     case STEP_COPY:
     case STEP_COPY_RELATIVE:
@@ -325,7 +345,8 @@ void patch_build(const struct patch_request *request, uint64_t trampoline_addres
                  struct patch *patch)
 {
     const struct plan *plan = request->plan;
-    *patch = (struct patch){.trampolines.address = trampoline_address};
+    *patch = (struct patch){.trampolines = {.address = trampoline_address,
+                                            .is_32_bit = plan->image->convention->word_size == 4}};
     struct builder builder = {
         .request = request,
         .plan = plan,

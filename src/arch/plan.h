@@ -77,7 +77,8 @@ struct plan_site {
     uint32_t target; // For STEP_TAIL_OTHER.
     int16_t stack_adjustment;
     uint8_t base, index, scale, segment_prefix;
-    bool is_memory, saves_old_stack;
+    bool is_memory : 1, is_relocated : 1, saves_old_stack : 1;
+    uint8_t unused;
 };
 
 // An edit of the original code.

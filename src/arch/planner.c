@@ -8,14 +8,31 @@
 
 // A batch is planned in order, so that a function can use the spare bytes of those before it.
 enum { FUNCTIONS_PER_BATCH = 256 };
+enum { MAX_RETRACED = 8 };
+enum { LENDING_REACH = 96 };
 enum { MAX_FUNCTION_BYTES = 2 << 20 };
+
+#define vec_append(to, from)                                                                       \
+    do {                                                                                           \
+        vec_reserve(to, (to)->count + (from)->count);                                              \
+        vec_each (item_, from)                                                                     \
+            (to)->items[(to)->count++] = *item_;                                                   \
+    } while (0)
 
 struct batch {
     struct plan_draft draft;
     struct register_edges edges;
 };
 
+// A batch as it was before one of its functions.
+struct checkpoint {
+    size_t steps, sites, doors, edges;
+    spare_list inherited;
+};
+
 struct scratch {
+    struct checkpoint checkpoints[MAX_RETRACED];
+    uint32_t cramped; // The last function that found no room at the first try.
     struct body body;
     struct flow flow;
     struct layout layout;
@@ -39,16 +56,17 @@ static bool is_tiny(const struct survey_range *range)
                                  range->padding_end - range->code.start < 3 * JUMP_BYTES);
 }
 
-// How many of the next functions are too small to hold their own jumps.
-static unsigned count_tiny_followers(const struct survey *survey, const struct survey_range *range)
+// How many jumps of the next functions need a place outside them.
+static unsigned count_wanted_slots(const struct survey *survey, const struct survey_range *range,
+                                   uint32_t cramped)
 {
-    enum { REACH = 96 };
+    enum { SLOTS_FOR_CRAMPED = 4 };
     unsigned count = 0;
     for (const struct survey_range *next = range + 1;
          next < survey->ranges.items + survey->ranges.count &&
-         next->code.start - range->code.end < REACH;
+         next->code.start - range->code.end < LENDING_REACH;
          next++)
-        count += is_tiny(next);
+        count += next->function == cramped ? SLOTS_FOR_CRAMPED : is_tiny(next);
     return count;
 }
 
@@ -77,7 +95,7 @@ static void plan_function(struct planner *planner, struct scratch *scratch, stru
     flow_trace(&scratch->flow, body);
     assign_roles(body);
     planner->uses[index] = registers_summarize(body, &batch->edges);
-    layout_plan(&scratch->layout, body, count_tiny_followers(survey, range));
+    layout_plan(&scratch->layout, body, count_wanted_slots(survey, range, scratch->cramped));
     choose_copies(&scratch->layout);
 
     function->lender = scratch->layout.lender;
@@ -88,7 +106,41 @@ static void plan_function(struct planner *planner, struct scratch *scratch, stru
     write_steps(&scratch->layout, &batch->draft, function);
 }
 
-static void plan_batch(void *context, size_t batch, size_t worker)
+static void save_checkpoint(struct scratch *scratch, const struct batch *batch, uint32_t index)
+{
+    struct checkpoint *checkpoint = &scratch->checkpoints[index % MAX_RETRACED];
+    *checkpoint =
+        (struct checkpoint){batch->draft.steps.count, batch->draft.sites.count,
+                            batch->draft.doors.count, batch->edges.count, checkpoint->inherited};
+    checkpoint->inherited.count = 0;
+    vec_append(&checkpoint->inherited, &scratch->layout.inherited);
+}
+
+static void restore_checkpoint(struct scratch *scratch, struct batch *batch, uint32_t index)
+{
+    const struct checkpoint *checkpoint = &scratch->checkpoints[index % MAX_RETRACED];
+    batch->draft.steps.count = checkpoint->steps;
+    batch->draft.sites.count = checkpoint->sites;
+    batch->draft.doors.count = checkpoint->doors;
+    batch->edges.count = checkpoint->edges;
+    scratch->layout.inherited.count = 0;
+    vec_append(&scratch->layout.inherited, &checkpoint->inherited);
+}
+
+// The first function from `lowest` on that ends near enough to lend bytes to the one at `index`.
+static uint32_t first_lender(const struct survey *survey, uint32_t lowest, uint32_t index)
+{
+    const struct survey_range *ranges = survey->ranges.items;
+    const uint32_t *entries = survey->functions.items;
+    uint32_t first = index;
+    while (first > lowest && index - first + 1 < MAX_RETRACED &&
+           ranges[entries[index]].code.start - ranges[entries[first - 1]].code.end < LENDING_REACH)
+        first--;
+    return first;
+}
+
+// When a function finds no room, those before it are planned once more, to leave it some.
+static void plan_batch(void *context, size_t batch_index, size_t worker)
 {
     struct planner *planner = context;
     struct scratch *scratch = &planner->scratch[worker];
@@ -96,17 +148,23 @@ static void plan_batch(void *context, size_t batch, size_t worker)
     scratch->body.convention = planner->survey.image->convention;
     scratch->body.decoder = survey_decoder(&planner->survey, worker);
     scratch->layout.inherited.count = 0;
-    size_t end = min_u64((batch + 1) * FUNCTIONS_PER_BATCH, planner->survey.functions.count);
-    for (size_t i = batch * FUNCTIONS_PER_BATCH; i < end; i++)
-        plan_function(planner, scratch, &planner->batches[batch], (uint32_t)i);
+    scratch->cramped = NO_INDEX;
+    struct batch *batch = &planner->batches[batch_index];
+    uint32_t lowest = (uint32_t)batch_index * FUNCTIONS_PER_BATCH;
+    size_t end = min_u64(lowest + FUNCTIONS_PER_BATCH, planner->survey.functions.count);
+    for (uint32_t next = lowest; next < end;) {
+        uint32_t index = next++;
+        save_checkpoint(scratch, batch, index);
+        plan_function(planner, scratch, batch, index);
+        if (planner->functions[index].reason != REASON_NO_ROOM ||
+            (scratch->cramped != NO_INDEX && index <= scratch->cramped))
+            continue;
+        next = first_lender(&planner->survey, lowest, index);
+        restore_checkpoint(scratch, batch, next);
+        scratch->cramped = index;
+        lowest = index + 1;
+    }
 }
-
-#define vec_append(to, from)                                                                       \
-    do {                                                                                           \
-        vec_reserve(to, (to)->count + (from)->count);                                              \
-        vec_each (item_, from)                                                                     \
-            (to)->items[(to)->count++] = *item_;                                                   \
-    } while (0)
 
 static void join_batch(struct made_plan *made, struct register_edges *edges, struct batch *batch,
                        size_t first_function)
@@ -144,6 +202,8 @@ static void free_scratch(struct planner *planner)
         body_free(&planner->scratch[i].body);
         flow_free(&planner->scratch[i].flow);
         layout_free(&planner->scratch[i].layout);
+        for (size_t j = 0; j < MAX_RETRACED; j++)
+            vec_free(&planner->scratch[i].checkpoints[j].inherited);
     }
     free(planner->scratch);
     survey_deinit(&planner->survey);

@@ -130,6 +130,7 @@ struct register_use registers_summarize(struct body *body, struct register_edges
             add_exit(body, node, &use, edges);
     }
     use.writes |= use.own_writes;
+    // That includes Delphi's `push LABEL; ret`, where nothing is dead.
     if (body->has_loose_dispatch)
         use.reads |= convention->arguments;
     uint32_t preserved = (X86_BIT(X86_REGISTER_COUNT) - 1) & ~convention->scratch;

@@ -3,6 +3,8 @@
 // A longer function takes long enough to deserve its own time.
 enum { MAX_LEAF_NODES = 96 };
 
+enum { MAX_PADDING_BYTES = 64 };
+
 // What the function's indirect jumps could be going to.
 struct interior {
     bool has_loose_label;     // One that no known table accounts for.
@@ -44,15 +46,21 @@ static uint32_t import_slot(const struct body *body, uint32_t stub)
     return 0;
 }
 
-static bool may_be_frameless(const struct node *node)
+// Where callees pop their arguments, the height after any call is variable.
+static bool seems_frameless(const struct body *body, const struct node *node)
 {
-    return node->height == 0 || node->height == HEIGHT_UNKNOWN;
+    return node->height == 0 || (node->height == HEIGHT_VARIABLE && body->convention->callees_pop);
+}
+
+static bool may_be_frameless(const struct body *body, const struct node *node)
+{
+    return seems_frameless(body, node) || node->height == HEIGHT_UNKNOWN;
 }
 
 // An exit is taken at its word when the height that speaks against it is a guess.
 static bool may_leave(const struct node *node)
 {
-    return may_be_frameless(node) || node->height == HEIGHT_VARIABLE ||
+    return node->height == 0 || node->height == HEIGHT_UNKNOWN || node->height == HEIGHT_VARIABLE ||
            (node->is_guessed && node->height != HEIGHT_FOREIGN);
 }
 
@@ -65,7 +73,7 @@ static void assign_direct_jump(struct body *body, struct node *node)
         bool skips_lock = to->traits & X86_IS_LOCKED && x->target == to->address + 1;
         if (to->address != x->target && !skips_lock)
             body_limit(body, PATCH_WATCHED, REASON_OVERLAPPING_CODE);
-        if (node->destination != 0 || !node->had_frame || !may_be_frameless(node))
+        if (node->destination != 0 || !node->had_frame || !may_be_frameless(body, node))
             return;
     }
     if (x->traits & X86_IS_IMMOVABLE || !may_leave(node))
@@ -98,16 +106,19 @@ static void assign_indirect_jump(struct body *body, struct node *node,
     if (node->jump_source == JUMP_SOME_TABLE && has_table)
         return;
     bool is_pointer = node->jump_source == JUMP_POINTER;
-    if (node->height == 0 && is_pointer && !interior->has_frameless_label)
-        body_add_site(body, node, ROLE_INDIRECT_TAIL, site_of_source(&node->x));
-    else if (may_be_frameless(node) ||
+    if (seems_frameless(body, node) && is_pointer && !interior->has_frameless_label)
+        body_add_site(body, node, ROLE_INDIRECT_TAIL, site_of_source(body, &node->x));
+    else if (may_be_frameless(body, node) ||
              (may_leave(node) && !interior->has_loose_label && !has_table))
-        body_add_site(body, node, ROLE_MAYBE_TAIL, site_of_source(&node->x));
+        body_add_site(body, node, ROLE_MAYBE_TAIL, site_of_source(body, &node->x));
 }
 
 static void assign_return(struct body *body, struct node *node)
 {
-    if (!may_leave(node) && node->height != HEIGHT_FOREIGN)
+    bool leaves_frame =
+        node->height == HEIGHT_VARIABLE && body->convention->callees_pop && !body->range->has_call;
+    // Helpers such as _chkstk and __SEH_prolog return with a frame for their caller.
+    if (leaves_frame || (!may_leave(node) && node->height != HEIGHT_FOREIGN))
         body_limit(body, PATCH_WATCHED, REASON_ODD_STACK);
     node->role = node->x.immediate ? ROLE_POPPING_RETURN : ROLE_RETURN;
     // With split stacks, __morestack calls what follows the `ret` that follows the call to it.
@@ -159,11 +170,15 @@ static struct interior study_interior(struct body *body)
         if (node->is_reached) {
             bool is_loose = node->is_label && !node->is_dispatched;
             interior.has_loose_label |= is_loose;
-            interior.has_frameless_label |= is_loose && may_be_frameless(node);
+            interior.has_frameless_label |= is_loose && may_be_frameless(body, node);
         } else if (node->destination != NO_INDEX) {
             body->nodes.items[node->destination].is_pinned = true;
         }
-        bool is_filler = node->x.operation == OP_PADDING || node->x.flow >= FLOW_TRAP;
+        bool skips_padding = node->x.flow == FLOW_JUMP && !node->ends_part &&
+                             node[1].x.operation == OP_PADDING &&
+                             node->x.target - x86_end(&node->x) < MAX_PADDING_BYTES;
+        bool is_filler =
+            node->x.operation == OP_PADDING || node->x.flow >= FLOW_TRAP || skips_padding;
         interior.has_unreached_code |= !node->is_reached && !is_filler;
     }
     vec_each (node, &body->nodes) {
@@ -250,7 +265,7 @@ bool body_is_leaf(const struct body *body)
         bool leaves = (x86_is_direct_jump(x) && node->destination == NO_INDEX) ||
                       x->flow == FLOW_INDIRECT_JUMP || (node->ends_part && x86_falls_through(x));
         if (node->is_reached && (leaves || x86_is_call(x) || x->flow == FLOW_SYSCALL ||
-                                 x->traits & X86_IS_SLOW || node->role > ROLE_RETURN))
+                                 x->traits & X86_IS_SLOW || node->role > ROLE_POPPING_RETURN))
             return false;
     }
     return !has_loop(body);
@@ -259,9 +274,9 @@ bool body_is_leaf(const struct body *body)
 bool body_is_thunk(const struct body *body)
 {
     const struct node *node = body->nodes.items;
+    // Windows' own functions begin with a no-op, or with `mov edi, edi`.
     bool does_nothing = node->x.operation == OP_PADDING ||
-                        (node->x.operation == OP_ADDRESS && node->x.index == X86_NO_REGISTER &&
-                         node->x.base == node->x.destination && !node->x.displacement);
+                        (node->x.operation == OP_MOVE && node->x.source == node->x.destination);
     node += does_nothing && !node->ends_part;
     return node->role == ROLE_TAIL_OTHER ||
            (node->role == ROLE_INDIRECT_TAIL && x86_names_slot(&node->x));

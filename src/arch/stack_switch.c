@@ -69,7 +69,7 @@ static uint8_t source_register(const struct x86_instruction *x)
 {
     if (x->operation == OP_LEAVE)
         return X86_RBP;
-    return x->operation == OP_ADDRESS ? x->base : x->source;
+    return x->operation == OP_ADDRESS || x->base == X86_RBP ? x->base : x->source;
 }
 
 bool loads_stack_pointer(const struct x86_instruction *x)
@@ -114,7 +114,8 @@ static bool is_switch(struct body *body, const struct machine *machine, uint32_t
         return false;
     }
     // The epilogue after an inline switch uses the frame pointer that the switch restored.
-    return !is_away || source != X86_RBP;
+    return !is_away || source != X86_RBP ||
+           (x->operation != OP_ADDRESS && x->traits & X86_HAS_MEMORY);
 }
 
 // Whether the code at the far side is given the old stack pointer.
@@ -135,13 +136,13 @@ static bool hands_over_stack(const struct machine *machine, const struct handove
     return false;
 }
 
-static struct plan_site new_stack_operand(const struct x86_instruction *x)
+static struct plan_site new_stack_operand(const struct body *body, const struct x86_instruction *x)
 {
     if (x->operation == OP_LEAVE)
         return (struct plan_site){.base = X86_RBP, .index = X86_NO_REGISTER};
     if (x->operation == OP_POP)
         return (struct plan_site){.base = X86_RSP, .index = X86_NO_REGISTER, .is_memory = true};
-    return site_of_source(x);
+    return site_of_source(body, x);
 }
 
 bool stack_switch_check(struct body *body, const struct machine *machine, uint32_t index,
@@ -159,7 +160,7 @@ bool stack_switch_check(struct body *body, const struct machine *machine, uint32
         handover.adjustment += word_size;
     else if (handover.flow == FLOW_CALL || handover.flow == FLOW_INDIRECT_CALL)
         handover.adjustment -= value.kind == VALUE_STACK ? 0 : word_size;
-    struct plan_site site = new_stack_operand(&node->x);
+    struct plan_site site = new_stack_operand(body, &node->x);
     site.stack_adjustment = (int16_t)handover.adjustment;
     site.saves_old_stack = value.kind != VALUE_SHIFTED_STACK &&
                            (machine->saved_stack ||

@@ -41,21 +41,13 @@ static void jump_back(struct writer *writer, uint32_t address)
     add_step(writer, STEP_JUMP_TO_ADDRESS, &(struct x86_instruction){.address = address}, address);
 }
 
-static uint32_t relocated_offsets(const struct survey *survey, const struct x86_instruction *x)
-{
-    uint32_t offsets = 0, word_size = survey->image->convention->word_size;
-    for (uint32_t i = 0; survey->image->relocated.count && i + word_size <= x->length; i++)
-        offsets |= (uint32_t)address_set_has(survey->relocated, x->address + i) << i;
-    return offsets;
-}
-
 // Instructions share a step when nothing jumps between them.
 static void copy(struct writer *writer, struct node *node, bool may_join)
 {
     const struct x86_instruction *x = &node->x;
     struct plan_step *last =
         may_join ? &writer->draft->steps.items[writer->draft->steps.count - 1] : NULL;
-    uint32_t relocated = relocated_offsets(writer->body->survey, x);
+    uint32_t relocated = relocated_offsets(writer->body, x);
     if (relocated) {
         add_step(writer, STEP_COPY_RELOCATED, x, relocated);
     } else if (x->field_offset) {
@@ -106,7 +98,7 @@ static void write_call(struct writer *writer, const struct node *node)
         add_step(writer, STEP_CALL, &node->x, node->x.target);
     } else {
         add_step(writer, STEP_INDIRECT_CALL, &node->x, (uint32_t)body->sites.count);
-        vec_push(&body->sites, site_of_source(&node->x));
+        vec_push(&body->sites, site_of_source(body, &node->x));
     }
 }
 

@@ -236,7 +236,8 @@ static void add_all(struct address_set set, const address_list *addresses)
     {                                                                                              \
         &(survey)->instructions, &(survey)->called, &(survey)->jumped_to, &(survey)->referenced,   \
             &(survey)->side_entries, &(survey)->labels, &(survey)->landing_pads, &(survey)->fixed, \
-            &(survey)->relocated, &(survey)->import_slots, &(survey)->stubs, &(survey)->data       \
+            &(survey)->relocated, &(survey)->import_slots, &(survey)->stubs, &(survey)->data,      \
+            &(survey)->in_data                                                                     \
     }
 
 void survey_init(struct survey *survey, const struct code_image *image,
@@ -250,6 +251,7 @@ void survey_init(struct survey *survey, const struct code_image *image,
     for (size_t i = 0; i < workers->count; i++)
         survey->scratch[i].decoder = x86_decoder_new(image);
     add_all(survey->referenced, &image->pointers);
+    add_all(survey->in_data, &image->pointers);
     add_all(survey->referenced, &image->labels);
     add_all(survey->landing_pads, &image->landing_pads);
     add_all(survey->fixed, &image->fixed);

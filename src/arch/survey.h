@@ -42,6 +42,7 @@ struct survey {
     struct address_set called;
     struct address_set jumped_to;    // From another range.
     struct address_set referenced;   // By an operand or by data.
+    struct address_set in_data;      // By data.
     struct address_set side_entries; // Called, or jumped to from another function.
     struct address_set labels;       // Targets of jump tables.
     struct address_set landing_pads, fixed, relocated, import_slots;

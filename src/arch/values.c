@@ -259,9 +259,10 @@ static void forget(struct machine *machine, uint32_t registers, uint32_t node)
 }
 
 // A compiler reads no register that the callee changes, so only results and numbers are dropped.
-static void return_from_call(const struct convention *convention, struct machine *machine)
+static void return_from_call(const struct convention *convention, struct machine *machine,
+                             uint32_t node)
 {
-    forget(machine, convention->results, 0);
+    forget(machine, convention->results | (convention->callees_pop ? X86_BIT(X86_RSP) : 0), node);
     for (uint32_t left = convention->scratch; left; left &= left - 1)
         if (machine->registers[__builtin_ctz(left)].kind == VALUE_NUMBER)
             machine->registers[__builtin_ctz(left)] = opaque;
@@ -290,7 +291,7 @@ void evaluate(struct evaluator *evaluator, struct machine *machine, uint32_t nod
     case OP_OTHER:
         if (x86_is_call(x)) {
             if (!probes_stack(&evaluator->body->nodes.items[node]))
-                return_from_call(convention, machine);
+                return_from_call(convention, machine, node);
             return;
         }
         forget(machine, x->writes, node);

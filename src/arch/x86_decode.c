@@ -122,8 +122,9 @@ static uint32_t find_target(const struct code_image *image, const struct x86_ins
         return (uint32_t)displacement;
     if (!image->is_position_dependent)
         return 0;
-    uint32_t named = code_image_address(image, (uint64_t)immediate);
-    return named ? named : code_image_address(image, (uint64_t)displacement);
+    uint64_t mask = image->convention->word_size == 8 ? UINT64_MAX : UINT32_MAX;
+    uint32_t named = code_image_address(image, (uint64_t)immediate & mask);
+    return named ? named : code_image_address(image, (uint64_t)displacement & mask);
 }
 
 void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
@@ -149,6 +150,13 @@ void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
     // Windows' older way into the kernel lies right behind a `ret` that needs room.
     if (out->length == 2 && memcmp(code.data, "\xcd\x2e", 2) == 0)
         out->traits &= (uint8_t)~X86_IS_IMMOVABLE;
+    // Assemblers for 32-bit code pad with `lea esi, [esi]`.
+    if (out->operation == OP_ADDRESS && out->base == out->destination &&
+        out->index == X86_NO_REGISTER && !displacement) {
+        out->operation = OP_PADDING;
+        out->destination = X86_NO_REGISTER;
+        out->reads = out->writes = out->defines = 0;
+    }
     if (out->operation == OP_PADDING) {
         out->target = 0;
         if (span_equal((struct span){code.data, out->length},

@@ -47,6 +47,18 @@ static void summarize_memory(const ZydisDecodedOperand *operand, struct x86_inst
                                                                  : 0;
 }
 
+// gcc aligns the stack to 256 or 65536 bytes in this way.
+static bool clears_low_bits(const ZydisDecodedInstruction *decoded,
+                            const ZydisDecodedOperand *operands)
+{
+    if (decoded->operand_width > 16)
+        return false;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_XOR)
+        return operand_register(&operands[0]) == operand_register(&operands[1]);
+    return decoded->mnemonic == ZYDIS_MNEMONIC_MOV &&
+           operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+}
+
 static void summarize_operands(const ZydisDecodedInstruction *decoded,
                                const ZydisDecodedOperand *operands, struct x86_instruction *out)
 {
@@ -63,7 +75,8 @@ static void summarize_operands(const ZydisDecodedInstruction *decoded,
             out->writes |= bit;
         if (operand->actions & ZYDIS_OPERAND_ACTION_WRITE && operand->size >= 32)
             out->defines |= bit;
-        if (bit == X86_BIT(X86_RSP) && out->writes & bit && operand->size < decoded->stack_width)
+        if (bit == X86_BIT(X86_RSP) && out->writes & bit && operand->size < decoded->stack_width &&
+            !clears_low_bits(decoded, operands))
             out->flow = FLOW_INVALID;
     }
     const ZydisAccessedFlags *flags = decoded->cpu_flags;
@@ -181,7 +194,7 @@ static enum x86_operation operation_of(const ZydisDecodedInstruction *decoded,
     case ZYDIS_MNEMONIC_AND:
         return sets_word ? OP_ALIGN : OP_OTHER;
     case ZYDIS_MNEMONIC_LEA:
-        return sets_word ? OP_ADDRESS : OP_OTHER;
+        return sets_word && decoded->address_width == decoded->stack_width ? OP_ADDRESS : OP_OTHER;
     case ZYDIS_MNEMONIC_XCHG:
         return is_word ? OP_EXCHANGE : OP_OTHER;
     case ZYDIS_MNEMONIC_PUSH:

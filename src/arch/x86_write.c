@@ -20,8 +20,8 @@ static void write_opcode(struct code_buffer *out, unsigned opcode, uint8_t reg,
 {
     if (operand->segment_prefix)
         write_byte(out, operand->segment_prefix);
-    unsigned rex = (opcode & X86_32_BIT ? 0 : REX_W) | (is_extended(reg) ? REX_R : 0) |
-                   (is_extended(operand->index) ? REX_X : 0) |
+    unsigned rex = (opcode & X86_32_BIT || out->is_32_bit ? 0 : REX_W) |
+                   (is_extended(reg) ? REX_R : 0) | (is_extended(operand->index) ? REX_X : 0) |
                    (is_extended(operand->base) ? REX_B : 0);
     if (rex)
         write_byte(out, REX | rex);
@@ -34,7 +34,8 @@ static void write_address(struct code_buffer *out, uint8_t reg, const struct x86
     unsigned reg_field = (reg & 7U) << 3;
     if (operand->base == X86_ABSOLUTE) {
         write_byte(out, MOD_PLAIN | reg_field | RM_NO_BASE);
-        buffer_uint(&out->bytes, (uint64_t)operand->displacement - (code_buffer_here(out) + 4), 4);
+        uint64_t origin = out->is_32_bit ? 0 : code_buffer_here(out) + 4;
+        buffer_uint(&out->bytes, (uint64_t)operand->displacement - origin, 4);
         return;
     }
     int64_t displacement = operand->displacement + (operand->base == X86_RSP ? rsp_shift : 0);

@@ -48,11 +48,11 @@ static bool open_pe(struct module_file *file, struct error *err)
     const struct pe *pe = &file->binary.pe;
     // The code of a .NET assembly is its runtime's business.
     bool is_managed = pe->directories[PE_MANAGED].rva;
-    if (pe->machine != PE_MACHINE_X86_64 && !is_managed)
-        return error_set(err, "it is built for %s, and weft records x86-64 programs",
-                         pe->machine == PE_MACHINE_386  ? "32-bit x86"
-                         : pe->machine == MACHINE_ARM64 ? "64-bit Arm (AArch64)"
-                                                        : "another architecture");
+    bool is_32_bit = pe->machine == PE_MACHINE_386;
+    if (pe->machine != PE_MACHINE_X86_64 && !is_32_bit && !is_managed)
+        return error_set(err, "it is built for %s, and weft records x86 programs",
+                         pe->machine == MACHINE_ARM64 ? "64-bit Arm (AArch64)"
+                                                      : "another architecture");
     uint64_t size = 0;
     for (size_t i = 0; i < pe->section_count; i++) {
         const struct pe_section *section = &pe->sections[i];
@@ -64,14 +64,15 @@ static bool open_pe(struct module_file *file, struct error *err)
     if (!size || size >= CODE_IMAGE_MAX_SIZE || pe->section_count > MAX_SECTIONS)
         return error_set(err, "its table of sections is empty or damaged");
     file->image = (struct code_image){
-        .convention = &convention_windows_x64,
+        .convention = is_32_bit ? &convention_windows_x86 : &convention_windows_x64,
         .base = pe->image_base,
         .size = (uint32_t)size + 1,
-        .is_position_dependent = !pe->directories[PE_RELOCATIONS].size,
+        .is_position_dependent = is_32_bit || !pe->directories[PE_RELOCATIONS].size,
     };
     for (size_t i = 0; i < pe->section_count && !is_managed; i++)
         add_section(file, &pe->sections[i]);
     module_file_settle_regions(file);
+    file->module.is_32_bit = is_32_bit;
     file->module.start_address = pe->image_base;
     file->module.end_address = pe->image_base + align_up(size, PAGE_BYTES);
     file->module.entry_address = pe->entry_rva ? pe->image_base + pe->entry_rva : 0;
