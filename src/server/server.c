@@ -25,14 +25,15 @@ static int reply(struct mg_connection *connection, int status, const char *type,
     mg_printf(connection,
               "HTTP/1.1 %d %s\r\n"
               "Content-Type: %s; charset=utf-8\r\n"
-              "Content-Length: %zu\r\n"
+              "Content-Length: %llu\r\n"
               "Cache-Control: no-store\r\n"
               "Content-Security-Policy: frame-ancestors 'none'\r\n"
               "Cross-Origin-Resource-Policy: same-origin\r\n"
               "Referrer-Policy: same-origin\r\n"
               "X-Content-Type-Options: nosniff\r\n"
               "Connection: close\r\n%s\r\n",
-              status, mg_get_response_code_text(connection, status), type, body.size, more_headers);
+              status, mg_get_response_code_text(connection, status), type,
+              (unsigned long long)body.size, more_headers);
     mg_write(connection, body.data, body.size);
     return status;
 }

@@ -21,8 +21,9 @@ endfunction()
 
 library(zstd libzstd FILES lib/common/*.c lib/compress/*.c lib/decompress/*.c
         HEADERS lib/zstd.h lib/zstd_errors.h DEFINES ZSTD_DISABLE_ASM)
+# Its own clock, since winpthread's needs the old C runtime.
 library(civetweb civetweb FILES src/civetweb.c HEADERS include/civetweb.h INCLUDES include
-        DEFINES NO_SSL NO_CGI NO_FILES)
+        DEFINES NO_SSL NO_CGI NO_FILES WIN_PTHREADS_TIME_H MUST_IMPLEMENT_CLOCK_GETTIME)
 library(deflate libdeflate FILES lib/*.c lib/x86/*.c HEADERS libdeflate.h INCLUDES .)
 library(mspack libmspack FILES mspack/cabd.c mspack/lzxd.c mspack/mszipd.c mspack/qtmd.c
         mspack/system.c HEADERS mspack/mspack.h INCLUDES mspack
