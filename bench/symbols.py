@@ -1,7 +1,6 @@
 """Names and lines for 10,000 addresses in large programs, beside LLVM's tools."""
 
 import os
-import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -96,14 +95,9 @@ def elf_case(binary: Path) -> None:
                                  symbolizers.ask_llvm(binary, addresses))))
 
 
-def image_base(dll: Path) -> int:
-    headers = run(["llvm-readobj", "--file-headers", dll]).stdout
-    return int(re.findall(r"ImageBase: (\w+)", headers)[0], 16)
-
-
 def python_pdb(_: Path) -> None:
     dll = symbol_inputs.python_dll()
-    dump, base = PdbDump(dll.with_suffix(".pdb")), image_base(dll)
+    dump, base = PdbDump(dll.with_suffix(".pdb")), symbolizers.image_base(dll)
     functions = [range(base + code.start, base + code.stop) for code in dump.functions()]
     addresses = symbolizers.random_addresses(functions, ADDRESSES)
     time_uncached(dll, addresses, 40, 15)
@@ -117,10 +111,8 @@ def python_pdb(_: Path) -> None:
 
 def huge_pdb(_: Path) -> None:
     dll = symbol_inputs.huge_dll()
-    sections = run(["llvm-readobj", "--sections", dll]).stdout
-    size, start = (int(number, 16) for number in re.findall(r"Virtual\w+: (\w+)", sections)[:2])
-    input = symbolizers.as_input(symbolizers.random_addresses([range(start, start + size)],
-                                                              ADDRESSES))
+    code = symbolizers.pe_code(dll)
+    input = symbolizers.as_input(symbolizers.random_addresses([code], ADDRESSES))
     command = [WEFT, "symbolize", dll]
     figure("size of the PDB", dll.with_suffix(".pdb").stat().st_size / 1e6, "MB")
     figure("functions", symbol_inputs.HUGE_MODULES * symbol_inputs.HUGE_FUNCTIONS)

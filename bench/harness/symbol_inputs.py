@@ -47,13 +47,14 @@ def vmlinux() -> Path:
 
 
 def libjvm() -> Path:
-    return _kept("libjvm.debug", lambda work: _largest_in_package(work, "openjdk-17-dbg", "*.debug"))
+    return _kept("libjvm.debug",
+                 lambda work: _largest_in_package(work, "openjdk-17-dbg", "*.debug"))
 
 
 def python_dll() -> Path:
     """With python312.pdb beside it."""
     def make(work: Path) -> list[Path]:
-        assert shutil.which("micromamba"), "python312.pdb comes from conda-forge: install micromamba"
+        assert shutil.which("micromamba"), "python312.pdb is on conda-forge: install micromamba"
         run(["micromamba", "create", "--yes", "--root-prefix", work, "--prefix", work / "prefix",
              "--platform", "win-64", "--channel", "conda-forge", "--no-deps", "python=3.12"],
             env={"CONDA_PKGS_DIRS": work / "pkgs"}, timeout=SLOW)

@@ -56,7 +56,7 @@ struct span pe_section_view(const struct pe *pe, const char *name); // Empty whe
 struct span pe_view_from_rva(const struct pe *pe, uint64_t rva);
 struct span pe_directory_view(const struct pe *pe, enum pe_directory directory);
 
-// Takes off what 32-bit linkers put around a name: _name, _name@8 and @name@8.
+// Takes off the mark of a calling convention: name@@8, and for 32 bits _name, _name@8 and @name@8.
 struct span pe_undecorate(uint16_t machine, struct span name);
 
 // From the COFF table, or else from the exports. Addresses include the image base.

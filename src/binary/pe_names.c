@@ -6,10 +6,18 @@ enum { UNWIND_ENTRY_SIZE = 12 };
 
 struct span pe_undecorate(uint16_t machine, struct span name)
 {
-    if (machine != PE_MACHINE_386 || name.size < 2 || (name.data[0] != '_' && name.data[0] != '@'))
+    size_t digits = name.size;
+    while (digits && name.data[digits - 1] - (unsigned)'0' < 10)
+        digits--;
+    bool has_suffix = digits > 1 && digits < name.size && name.data[digits - 1] == '@';
+    if (name.size < 2 || name.data[0] == '?')
         return name;
-    const uint8_t *mark = memchr(name.data + 1, '@', name.size - 1);
-    return (struct span){name.data + 1, (mark ? (size_t)(mark - name.data) : name.size) - 1};
+    if (has_suffix && name.data[digits - 2] == '@')
+        return span_slice(name, 0, digits - 2);
+    if (machine != PE_MACHINE_386)
+        return name;
+    size_t start = name.data[0] == '_' || (has_suffix && name.data[0] == '@');
+    return span_slice(name, start, (has_suffix ? digits - 1 : name.size) - start);
 }
 
 static struct span symbol_name(const struct pe *pe, struct span field)

@@ -1,5 +1,6 @@
 #include "symbols/demangle.h"
 
+#include "binary/pe.h"
 #include "symbols/demangle_msvc.h"
 #include "symbols/demangle_pascal.h"
 
@@ -64,6 +65,8 @@ static bool demangle_any(struct buffer *out, const char *symbol, bool with_types
         return false;
     if (symbol[0] == '?')
         return demangle_msvc(out, symbol, with_types);
+    if (symbol[0] == '@')
+        return demangle_delphi(out, symbol);
     if (starts_with(symbol, "_Z"))
         return demangle_itanium(out, symbol, with_types);
     if (starts_with(symbol, "_R"))
@@ -71,8 +74,21 @@ static bool demangle_any(struct buffer *out, const char *symbol, bool with_types
     return (starts_with(symbol, "_D") && demangle_d(out, symbol)) || demangle_pascal(out, symbol);
 }
 
+// Exports and DWARF keep the marks of Windows' calling conventions, but not cdecl's underscore.
+static const char *without_convention(struct arena *owner, const char *symbol)
+{
+    const char *mark = symbol[0] == '?' ? NULL : strrchr(symbol, '@');
+    if (!mark || !mark[1] || mark[1 + strspn(mark + 1, "0123456789")])
+        return symbol;
+    struct span name = pe_undecorate(PE_MACHINE_386, span_of_text(symbol));
+    if (starts_with(symbol, "_Z") && !islower((unsigned char)symbol[2]))
+        name = span_slice(span_of_text(symbol), 0, strcspn(symbol, "@"));
+    return arena_text(owner, name);
+}
+
 static const char *readable_name(struct arena *owner, const char *symbol, bool with_types)
 {
+    symbol = without_convention(owner, symbol);
     const char *version = symbol[0] == '_' ? strchr(symbol, '@') : NULL;
     const char *plain = symbol;
     if (version)

@@ -3,8 +3,8 @@
 
 #include "base/arena.h"
 
-// C++ (Itanium, as c++filt prints it, and MSVC), Rust (without hashes), D and Free Pascal. A
-// compiler's copy keeps its mark, since it is a function of its own: "sort.isra.0", or
+// C++ (Itanium, as c++filt prints it, and MSVC), Rust (without hashes), D, Free Pascal and Delphi.
+// A compiler's copy keeps its mark, since it is a function of its own: "sort.isra.0", or
 // "sort(int*) [clone .isra.0]". Gives `symbol` itself when that is not mangled or cannot be read.
 const char *demangle(struct arena *owner, const char *symbol);
 

@@ -96,7 +96,7 @@ static struct name read_operator(struct msvc_parser *parser)
 // A pointer to a member: perhaps a function, and then offsets.
 static const char *read_member_argument(struct msvc_parser *parser, char code)
 {
-    const char *list = code >= 'H' && *parser->at == '?' ? read_symbol(parser).declaration : "";
+    const char *list = code >= 'H' && *parser->at == '?' ? read_symbol(parser).with_parameters : "";
     for (int offsets = code >= 'H' ? code - 'G' : code - 'D'; offsets; offsets--)
         list = msvc_text(parser, "%s%s%s", list, *list ? ", " : "", read_decimal(parser));
     return msvc_text(parser, "{%s}", list);
@@ -112,7 +112,8 @@ static const char *read_argument(struct msvc_parser *parser)
     if (code == '0')
         return read_decimal(parser);
     if (code == '1' || code == 'E')
-        return msvc_text(parser, "%s%s", code == '1' ? "&" : "", read_symbol(parser).declaration);
+        return msvc_text(parser, "%s%s", code == '1' ? "&" : "",
+                         read_symbol(parser).with_parameters);
     return code >= 'F' && code <= 'J' ? read_member_argument(parser, code) : msvc_fail(parser);
 }
 

@@ -55,3 +55,20 @@ bool demangle_pascal(struct buffer *out, const char *symbol)
     add_routine(out, end + 4);
     return true;
 }
+
+bool demangle_delphi(struct buffer *out, const char *symbol)
+{
+    const char *types = strchr(symbol, '$');
+    if (!types || strchr(symbol, '%'))
+        return false;
+    // A second "@" starts the name of one of the compiler's helpers.
+    for (const char *at = symbol + 1; at < types; at++)
+        buffer_bytes(out, *at == '@' && at[-1] != '@' ? "." : at, 1);
+    if (types[-1] != '@')
+        return true;
+    const char *name = after_prefix(types, "$bctr$") != types   ? "Create"
+                       : after_prefix(types, "$bdtr$") != types ? "Destroy"
+                                                                : "";
+    buffer_bytes(out, name, strlen(name));
+    return *name;
+}

@@ -41,8 +41,8 @@ def _function_names(pdb: Path) -> dict[int, str]:
                               _dump(pdb, "--types")))
     names = {}
     for index, name, kind, scope in re.findall(
-            r"(0x\w+) \| LF_M?FUNC_ID .*\n +name = (.*), type = \w+, (parent scope|class type) = (.*)",
-            dump):
+            r"(0x\w+) \| LF_M?FUNC_ID .*\n +name = (.*), type = \w+, "
+            r"(parent scope|class type) = (.*)", dump):
         scope = (classes if kind == "class type" else strings).get(scope)
         names[int(index, 16)] = f"{scope}::{name}" if scope else name
     return names
@@ -107,7 +107,8 @@ class PdbDump:
                                  record):
                 start = self._sections[int(found[2]) - 1] + int(found[3])
                 table = tables.get(start) or next(  # In assembly, one table may span several.
-                    (rows for first, rows in tables.items() if first < start < rows[-1][0].stop), [])
+                    (rows for first, rows in tables.items() if first < start < rows[-1][0].stop),
+                    [])
                 stack = [Site(found[1], table)]
                 self._functions[start].append((range(start, start + int(found[4])), stack[0]))
             elif found := re.match(r"S_INLINESITE .*\n +inlinee = (\w+)", record):

@@ -1,7 +1,9 @@
 """One small program with inlined calls, built in the many ways that symbols can be stored."""
 
 import lzma
+import re
 import shutil
+import uuid
 from pathlib import Path
 from typing import Optional
 
@@ -30,6 +32,13 @@ MANGLED_NAMES = [
     ("P$DEMO$_$TFOO_$__$$_BAR$LONGINT$BYTE$$BOOLEAN", "DEMO.TFOO.BAR(LONGINT, BYTE)",
      "DEMO.TFOO.BAR"),
     ("U_$SYSTEM_$$_OUTPUT", "SYSTEM.OUTPUT", "SYSTEM.OUTPUT"),
+    ("@Vcl@Forms@TApplication@Run$qqrv", "Vcl.Forms.TApplication.Run",
+     "Vcl.Forms.TApplication.Run"),
+    ("@System@@GetMem$qqri", "System.@GetMem", "System.@GetMem"),
+    ("@System@TObject@$bctr$qqrv", "System.TObject.Create", "System.TObject.Create"),
+    ("_WinMain@16", "WinMain", "WinMain"),
+    ("@fast@8", "fast", "fast"),
+    ("_ZN4game4stepEi@4", "game::step(int)", "game::step"),
     ("?sum@?$Stack@H@shapes@@QEBAHXZ", "shapes::Stack<int>::sum(void) const", "shapes::Stack::sum"),
     ("??0Frame@@QEAA@P6AHH@ZAEAY03H@Z", "Frame::Frame(int (__cdecl *)(int), int (&)[4])",
      "Frame::Frame"),
@@ -67,7 +76,8 @@ def with_mini_debug_info(program: Path, result: Path) -> Path:
     return result
 
 
-def windows_dll(folder: Path, *link_flags: str, machine: str = "x86_64", level: str = "-O2") -> Path:
+def windows_dll(folder: Path, *link_flags: str, machine: str = "x86_64",
+                level: str = "-O2") -> Path:
     """Builds sample.dll and, unless the flags ask for DWARF, sample.pdb."""
     debug = "-gdwarf" if "/debug:dwarf" in link_flags else "-gcodeview"
     objects = [build(source, "-c", f"--target={machine}-pc-windows-msvc", "-g", debug, level,
@@ -77,3 +87,15 @@ def windows_dll(folder: Path, *link_flags: str, machine: str = "x86_64", level: 
     run(["lld-link", "/dll", "/noentry", "/export:fill", "/debug", *link_flags, "/out:sample.dll",
          *copies], cwd=folder)
     return folder / "sample.dll"
+
+
+def build_id_of(elf: Path) -> str:
+    return re.findall(r"Build ID: (\w+)", run(["readelf", "--notes", elf], status=None).stdout)[0]
+
+
+def store_place(dll: Path) -> str:
+    """Where a symbol store keeps the PDB that lies beside `dll`, or did."""
+    record = run(["llvm-readobj", "--coff-debug-directory", dll]).stdout
+    guid = uuid.UUID(bytes_le=bytes.fromhex(re.findall(r"PDBGUID: \((.*)\)", record)[0]))
+    age = int(re.findall(r"PDBAge: (\d+)", record)[0])
+    return f"{dll.stem}.pdb/{guid.hex.upper()}{age:X}/{dll.stem}.pdb"

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple, Optional, Sequence
 
-from support.process import run
+from support.process import Result, run
 from support.weft import WEFT
 
 
@@ -33,9 +33,12 @@ def parse_weft(output: str) -> list[Chain]:
     return [[frame(found, answer["address"]) for found in answer["frames"]] for answer in answers]
 
 
+def symbolize(binary: Path, addresses: Sequence[int], *flags: object, **options: Any) -> Result:
+    return run([WEFT, "symbolize", "--json", *flags, binary], input=as_input(addresses), **options)
+
+
 def ask_weft(binary: Path, addresses: Sequence[int], *flags: object, **options: Any) -> list[Chain]:
-    command = [WEFT, "symbolize", "--json", *flags, binary]
-    return parse_weft(run(command, input=as_input(addresses), **options).stdout)
+    return parse_weft(symbolize(binary, addresses, *flags, **options).stdout)
 
 
 def demangled(symbols: Sequence[str]) -> dict[str, str]:
@@ -65,6 +68,19 @@ def elf_functions(binary: Path) -> list[range]:
     return [range(int(start, 16), int(start, 16) + int(size, 16)) for start, size in found]
 
 
+def image_base(pe: Path) -> int:
+    headers = run(["llvm-readobj", "--file-headers", pe]).stdout
+    return int(re.findall(r"ImageBase: (\w+)", headers)[0], 16)
+
+
+def pe_code(pe: Path) -> range:
+    """The first section, as linked."""
+    sections = run(["llvm-readobj", "--sections", pe]).stdout
+    size, offset = (int(number, 16) for number in re.findall(r"Virtual\w+: (\w+)", sections)[:2])
+    start = image_base(pe) + offset
+    return range(start, start + size)
+
+
 def every_address(functions: Sequence[range]) -> list[int]:
     return sorted({address for function in functions for address in function})
 
@@ -83,6 +99,11 @@ def _repeats_folder(ours: Frame, theirs: Frame) -> bool:
     return ours.file.startswith(theirs.file.removesuffix(ours.file))
 
 
+def _is_same_name(ours: Frame, theirs: Frame) -> bool:
+    """Asked not to demangle, LLVM leaves the underscore of a 32-bit C function on Windows."""
+    return theirs.name in (ours.name, f"_{ours.name}")
+
+
 def difference(ours: Chain, theirs: Chain) -> Optional[str]:
     """None when they agree. Otherwise the reason, which starts with "unexplained" if not known."""
     if ours == theirs:
@@ -91,7 +112,7 @@ def difference(ours: Chain, theirs: Chain) -> Optional[str]:
         return "unexplained depth"
     reason = None
     for our, their in zip(ours, theirs):
-        if our.name != their.name:
+        if not _is_same_name(our, their):
             return "unexplained name"
         if our.line != their.line:
             return "unexplained line"
@@ -109,11 +130,11 @@ def pdb_difference(ours: Chain, theirs: Chain, dumped: Sequence[Chain]) -> Optio
     if ours == theirs:
         return None
     # The dump has the plain name of the function, and symbolizers prefer its public one.
-    if ours[-1].name != theirs[-1].name:
+    if not _is_same_name(ours[-1], theirs[-1]):
         return "unexplained name"
     if not any(ours[:-1] == chain[:-1] and ours[-1][1:] == chain[-1][1:] for chain in dumped):
         return "unexplained by the dump"
-    if ours[-1] != theirs[-1]:
+    if ours[-1][1:] != theirs[-1][1:]:
         return "as the dump: LLVM misreads the function's lines"
     return "as the dump: LLVM misreads the inlined calls"
 
