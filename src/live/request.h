@@ -41,6 +41,8 @@ struct live_origin {
     int32_t address;
 };
 
+enum { LIVE_MAX_CODE_RANGES = 4 };
+
 struct live_request {
     uint32_t is_pending;
     uint32_t kind, answer;
@@ -49,6 +51,10 @@ struct live_request {
     int32_t descriptor;
     uint32_t is_privileged;
     struct live_area area;
+    // The pages that are about to be edited, for undoing that if the recorder dies halfway.
+    struct live_range {
+        uint64_t start, size;
+    } code[LIVE_MAX_CODE_RANGES];
 };
 
 // The recorder writes this at the start of the runtime's data, before the runtime first runs.

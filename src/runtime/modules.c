@@ -26,7 +26,7 @@ static void add_area(struct live_area area)
     process.modules_version++;
 }
 
-void modules_patch(struct thread *thread, enum live_request_kind kind)
+bool modules_patch(struct thread *thread, enum live_request_kind kind)
 {
     struct live_request *request = &thread->live->request;
     for (; recorder_ask(thread, kind); kind = LIVE_REQUEST_CONTINUE) {
@@ -35,11 +35,12 @@ void modules_patch(struct thread *thread, enum live_request_kind kind)
             system_adopt_area(request);
             add_area(request->area);
         } else if (request->answer != LIVE_ANSWER_MAP_AREA) {
-            break;
+            return true;
         } else if (!system_map_area(request->area.start, request->area.size)) {
             request->area.start = 0;
         }
     }
+    return false;
 }
 
 void modules_forget(struct thread *thread, uint64_t start, uint64_t end)

@@ -4,7 +4,8 @@
 #include "runtime/state.h"
 
 // Has the recorder patch what the request names, and maps the areas that it needs for that.
-void modules_patch(struct thread *thread, enum live_request_kind kind);
+// False when the recorder is dead.
+bool modules_patch(struct thread *thread, enum live_request_kind kind);
 
 // Drops the trampolines of the modules that lay wholly in this range.
 void modules_forget(struct thread *thread, uint64_t start, uint64_t end);

@@ -20,7 +20,7 @@ static struct thread unrecorded;
 static struct live_frame unrecorded_root;
 static struct live_slot unrecorded_slots[LIVE_CALLEE_SLOTS + LIVE_ROW_SLOTS];
 
-static struct thread *stop_recording(void)
+struct thread *thread_stop_recording(void)
 {
     unrecorded_root.sp = UINT64_MAX;
     unrecorded.hooks.top = (uint64_t)&unrecorded_root;
@@ -94,7 +94,7 @@ struct thread *thread_begin(struct thread_identity identity, struct stack *stack
         if (stack)
             stack_free(stack);
         count_loss(LIVE_LOSS_THREADS);
-        return stop_recording();
+        return thread_stop_recording();
     }
     thread->tid = identity.tid;
     thread->pid = identity.pid;
@@ -139,6 +139,6 @@ void thread_end(struct thread *thread)
     stack_free(thread->stack);
     thread->stack = NULL;
     thread->live->end_stamp = thread->stamp;
-    stop_recording();
+    thread_stop_recording();
     live_store(&thread->live->state, LIVE_THREAD_ENDED);
 }

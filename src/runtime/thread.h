@@ -14,6 +14,9 @@ struct thread *thread_begin(struct thread_identity identity, struct stack *stack
 
 void thread_end(struct thread *thread);
 
+// From now on the calling thread's hooks do nothing.
+struct thread *thread_stop_recording(void);
+
 // Every entry to the runtime is bracketed by these.
 static inline void thread_enter_runtime(struct thread *thread)
 {

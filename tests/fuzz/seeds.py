@@ -5,6 +5,7 @@ import struct
 from support import symbol_samples as samples
 from support.handmade_pdb import sample_pdb
 from support.process import run
+from support.weft import WEFT
 
 
 def elf(folder):
@@ -51,3 +52,9 @@ def line_table(_):
 
 def demangle(_):
     return (symbol.encode() for symbol, _, _ in samples.MANGLED_NAMES)
+
+
+def control(folder):
+    yield from (b"start\n", b"stop\n", b"snapshot\n", b"status\n", b"identify\n")
+    greeting = run([WEFT, "--version"]).stdout.strip().encode()
+    yield greeting + b"\0out.weft\0Paused.\0" + bytes([0, 1, 100, 2, *range(10)])

@@ -1,6 +1,5 @@
 """Random programs count their own calls, and weft must agree. SEEDS=FROM-TO tries others."""
 
-import os
 import re
 import time
 from collections import Counter
@@ -10,6 +9,7 @@ import pytest
 from support.invariants import check_arithmetic
 from support.process import run
 from support.random_program import FUNCTIONS, random_program
+from support.seeds import seeds
 from support.tiny_program import C_VARIANTS
 from support.toolchains import build_text
 from support.weft import plain_name
@@ -17,7 +17,7 @@ from support.weft import plain_name
 VARIANTS = [variant for variant in C_VARIANTS if "stripped" not in variant.tags]
 
 
-@pytest.mark.parametrize("seed", range(*map(int, os.environ.get("SEEDS", "0-28").split("-"))))
+@pytest.mark.parametrize("seed", seeds(14))
 def test_counts_match_the_programs_own(weft, seed):
     variant = VARIANTS[seed % len(VARIANTS)]
     program = build_text("random.cpp", random_program(seed), *variant.flags,

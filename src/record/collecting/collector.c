@@ -1,5 +1,6 @@
 #include "record/collecting/collector.h"
 
+#include "base/units.h"
 #include "os/clock.h"
 #include "record/collecting/shares.h"
 #include "record/collecting/tasks.h"
@@ -138,6 +139,16 @@ void collector_end_process(struct collector *collector, uint32_t pid, bool was_i
     }
     collector->keeps_seats = false;
     os_mutex_unlock(collector->session->lock);
+}
+
+void collector_note_damage(struct collector *collector)
+{
+    if (!collector->is_damaged)
+        session_note(collector->session,
+                     "The program wrote over weft's memory, so figures from about %s on may be "
+                     "wrong. Look for a stray pointer, with a sanitizer for example.",
+                     format_instant(collector->slice.slice.start_ns).text);
+    collector->is_damaged = true;
 }
 
 static void note_losses(struct collector *collector)

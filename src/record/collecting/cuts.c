@@ -104,8 +104,14 @@ static void collect(struct collector *collector, bool ends_slice)
 
 void cuts_collect_pending(struct collector *collector)
 {
-    if (live_clock_read(collector->clock).epoch != collector->epoch)
+    uint32_t ahead = live_clock_read(collector->clock).epoch - collector->epoch;
+    if (ahead == 1) {
         collect(collector, false);
+    } else if (ahead) {
+        collector_note_damage(collector);
+        live_clock_advance(collector->clock, 0, -ahead);
+        collector->clock->claimed_epoch = collector->epoch;
+    }
 }
 
 // A hook that a cut interrupted may have counted one more call in the bank that was being read.

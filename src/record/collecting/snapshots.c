@@ -45,6 +45,20 @@ static void write_slowest_frames(struct collector *collector, struct frame_trees
     frames->is_open = false;
 }
 
+// No path can have had more time than the whole run, nor a call in every cycle.
+static void drop_impossible_costs(struct collector *collector, struct sheet *sheet)
+{
+    uint64_t most_ns = 2 * timebase_elapsed(&collector->timebase) + NS_PER_MS;
+    vec_each (activity, &sheet->slice.activities) {
+        vec_each (cost, &activity->costs) {
+            if (max_u64(cost->self_ns, cost->max_ns) <= most_ns && cost->calls <= 4 * most_ns)
+                continue;
+            *cost = (struct profile_cost){.path = cost->path};
+            collector_note_damage(collector);
+        }
+    }
+}
+
 static void end_slice(struct collector *collector, bool ends_snapshot)
 {
     struct sheet *sheet = &collector->slice;
@@ -59,6 +73,7 @@ static void end_slice(struct collector *collector, bool ends_snapshot)
         return;
     if (ends_snapshot)
         tasks_close_snapshot(collector);
+    drop_impossible_costs(collector, sheet);
     uint64_t width_ms = sheet_finish(sheet, collector->timebase.cut_ns) / SLICE_BYTES_PER_MS;
     collector->slice_width_ns =
         min_u64(max_u64(width_ms, NARROWEST_SLICE_MS), WIDEST_SLICE_MS) * NS_PER_MS;

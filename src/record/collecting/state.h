@@ -86,12 +86,15 @@ struct collector {
     uint64_t snapshot_start_stamp, snapshot_start_ns;
     uint64_t slice_width_ns, flushed_ns;
     uint64_t start_due_ns, stop_due_ns; // 0 for never.
-    bool has_captured_time;
+    bool has_captured_time, is_damaged;
     struct sheet slice;
     VEC(struct frame_trees *) frames;
     VEC(struct sheet *) targets; // Those that what is collected now belongs in. None in a pause.
     struct profile_end end;
 };
+
+// collector.c: shared memory holds what no runtime would have written.
+void collector_note_damage(struct collector *collector);
 
 // threads.c
 struct known_thread *thread_with_serial(const struct collector *collector,

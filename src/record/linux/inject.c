@@ -1,7 +1,9 @@
-// The only time that a process is traced: from its exec until the runtime is in it.
+// The only time that a process is traced: from its exec until the runtime is in it. If the recorder
+// is killed at any step, the process starts as it would have without weft.
 #include "record/linux/linux.h"
 #include "record/patching/install.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -14,7 +16,11 @@ struct tracee {
     pid_t pid;
     int status;
     struct user_regs_struct at_entry;
+    uint64_t stub_address;
 };
+
+// syscall; xor %edx, %edx; jmp *%rbx. Only a process that has lost its tracer gets past the first.
+static const uint8_t stub[] = {0x0f, 0x05, 0x31, 0xd2, 0xff, 0xe3};
 
 // Signals are let through on the way. The program has no handlers yet, so none runs any code.
 static bool run_to_syscall_stop(struct tracee *tracee)
@@ -30,11 +36,13 @@ static bool run_to_syscall_stop(struct tracee *tracee)
     }
 }
 
-// Needs a `syscall` instruction at the entry point. A failure is negative, and sets errno.
+// Needs the stub in place. A failure is negative, and sets errno.
 static int64_t call(struct tracee *tracee, uint64_t number, uint64_t address, uint64_t size,
                     uint64_t protection)
 {
     struct user_regs_struct registers = tracee->at_entry;
+    registers.rip = tracee->stub_address;
+    registers.rbx = tracee->at_entry.rip;
     registers.rax = number;
     registers.rdi = address;
     registers.rsi = size;
@@ -70,14 +78,30 @@ static bool write_runtime(const struct session *session, const struct tracee *tr
            pwrite(memory, &boot, sizeof boot, start + runtime_header()->boot) == sizeof boot;
 }
 
+// The padding in the vDSO's ELF header can be run, and nothing needs it.
+static uint64_t find_spare_bytes(pid_t pid)
+{
+    Elf64_auxv_t values[64] = {0};
+    proc_read((char *)values, sizeof values - sizeof *values, "/proc/%d/auxv", pid);
+    for (const Elf64_auxv_t *value = values; value->a_type != AT_NULL; value++)
+        if (value->a_type == AT_SYSINFO_EHDR)
+            return value->a_un.a_val + EI_NIDENT - sizeof stub;
+    return 0;
+}
+
+static bool place_stub(struct tracee *tracee, int memory, uint64_t address, uint8_t *original)
+{
+    tracee->stub_address = address;
+    return pread(memory, original, sizeof stub, (off_t)address) == sizeof stub &&
+           pwrite(memory, stub, sizeof stub, (off_t)address) == sizeof stub;
+}
+
 static bool place_runtime(const struct session *session, struct tracee *tracee, int memory)
 {
-    static const uint8_t syscall_instruction[] = {0x0f, 0x05};
     const struct live_runtime_header *header = runtime_header();
-    uint8_t original[sizeof syscall_instruction];
-    off_t entry = (off_t)tracee->at_entry.rip;
-    if (pread(memory, original, sizeof original, entry) != sizeof original ||
-        pwrite(memory, syscall_instruction, sizeof original, entry) != sizeof original)
+    uint8_t original[sizeof stub];
+    if (!place_stub(tracee, memory, find_spare_bytes(tracee->pid), original) &&
+        !place_stub(tracee, memory, tracee->at_entry.rip, original))
         return false;
     int64_t start = call(tracee, SYS_mmap, 0, header->end, PROT_READ | PROT_WRITE);
     bool is_placed =
@@ -88,8 +112,8 @@ static bool place_runtime(const struct session *session, struct tracee *tracee, 
     struct user_regs_struct registers = tracee->at_entry;
     if (is_placed)
         registers.rip = (uint64_t)start + header->start;
-    is_placed &= pwrite(memory, original, sizeof original, entry) == sizeof original;
     ptrace(PTRACE_SETREGS, tracee->pid, 0, &registers);
+    is_placed &= pwrite(memory, original, sizeof stub, (off_t)tracee->stub_address) == sizeof stub;
     errno = cause;
     return is_placed;
 }

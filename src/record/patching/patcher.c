@@ -304,9 +304,22 @@ static void finish_installation(struct patcher *patcher, struct job *job, bool i
              " is not instrumented: there was no room beside it, or its memory may not be written");
 }
 
-static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
-                                     const struct live_thread *thread, struct live_area *area)
+static void list_code(const struct installation *installation, struct live_request *request)
 {
+    const struct planned_module *planned = installation->module->planned;
+    memset(request->code, 0, sizeof request->code);
+    for (size_t i = 0; i < planned->code_segment_count && i < LIVE_MAX_CODE_RANGES; i++) {
+        uint64_t address = planned->code_segments[i].address + installation->load_bias;
+        uint64_t start = align_down(address, LIVE_PAGE_BYTES);
+        request->code[i] =
+            (struct live_range){start, address + planned->code_segments[i].size - start};
+    }
+}
+
+static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
+                                     const struct live_thread *thread, struct live_request *request)
+{
+    struct live_area *area = &request->area;
     enum { MAX_ATTEMPTS = 8 }; // Another thread may take the room first.
     while (job->done < job->queue.count) {
         const struct installation *installation = &job->queue.items[job->done];
@@ -328,6 +341,7 @@ static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
                 ? host_find_room(thread->tid, area->module_start, area->module_end, area->size)
                 : 0;
         job->awaits_area = area->start;
+        list_code(installation, request);
         if (job->awaits_area)
             return LIVE_ANSWER_MAP_AREA;
         finish_installation(patcher, job, !area->size);
@@ -342,7 +356,7 @@ void patcher_answer(struct patcher *patcher, uint32_t thread_index, struct live_
     struct job *job = &patcher->jobs.items[thread_index];
     if (request.kind != LIVE_REQUEST_CONTINUE)
         begin_job(patcher, job, thread, &request);
-    request.answer = advance(patcher, job, thread, &request.area);
+    request.answer = advance(patcher, job, thread, &request);
     if (request.answer == LIVE_ANSWER_DONE) {
         struct span image = {(const uint8_t *)job->image.items,
                              job->image.count * sizeof *job->image.items};

@@ -9,6 +9,7 @@ uint64_t thread_cpu_ns(void);
 
 // process.c
 void runtime_start(uint64_t sp);
+bool process_patch(struct thread *thread, enum live_request_kind kind);
 void process_adopt_child(uint64_t sp);
 void process_before_clone(struct thread *thread, const struct registers *registers, uint64_t sp);
 void process_after_clone(struct thread *thread, int64_t result);

@@ -64,6 +64,20 @@ static struct thread *begin_process(uint32_t parent_pid, uint64_t cpu_ns, struct
         stack);
 }
 
+// Half of a patch could crash the program, so edited pages go back to what the file holds. Without
+// all of its hooks the runtime may miss a clone, so no child must inherit this thread's state.
+bool process_patch(struct thread *thread, enum live_request_kind kind)
+{
+    const struct live_request *request = &thread->live->request;
+    if (modules_patch(thread, kind))
+        return true;
+    for (unsigned i = 0; request->answer == LIVE_ANSWER_MAP_AREA && i < LIVE_MAX_CODE_RANGES; i++)
+        kernel_call(__NR_madvise, request->code[i].start, request->code[i].size, MADV_DONTNEED);
+    thread_stop_recording();
+    kernel_call(__NR_rt_sigprocmask, SIG_UNBLOCK, &thread->deferred_signals, 0, sizeof(uint64_t));
+    return false;
+}
+
 void runtime_start(uint64_t sp)
 {
     if (!map_shared_memory())
@@ -78,8 +92,7 @@ void runtime_start(uint64_t sp)
     if (!thread->live)
         return;
     thread_enter_runtime(thread);
-    modules_patch(thread, LIVE_REQUEST_STARTED);
-    if (process.image)
+    if (process_patch(thread, LIVE_REQUEST_STARTED) && process.image)
         signals_start();
     thread_leave_runtime(thread);
 }

@@ -76,7 +76,7 @@ static void announce_code(struct thread *thread, const struct registers *registe
     request->address = registers->rax;
     request->descriptor = (int32_t)registers->r8;
     request->file_offset = registers->r9;
-    modules_patch(thread, LIVE_REQUEST_CODE_MAPPED);
+    process_patch(thread, LIVE_REQUEST_CODE_MAPPED);
 }
 
 void system_after_call(struct thread *thread, struct registers *registers)
