@@ -6,7 +6,11 @@
 #define WEFT_H
 
 /* Keeps a function out of the profile. Its time goes to its caller; its callees are still seen. */
+#if defined(__GNUC__) || defined(__clang__)
 #define WEFT_NO_PROFILE __attribute__((section(".noprof"), noinline))
+#else
+#define WEFT_NO_PROFILE __declspec(code_seg(".noprof")) __declspec(noinline)
+#endif
 
 enum weft_mark {
     WEFT_MARK_START = 1,
@@ -23,11 +27,13 @@ enum weft_mark {
     WEFT_MARK_THREAD_NAME
 };
 
+#if defined(__GNUC__) || defined(__clang__)
+
 #define WEFT_INLINE_ static __inline__ __attribute__((always_inline, unused))
 
 WEFT_INLINE_ void weft_mark_(enum weft_mark mark, const void *object, const char *name)
 {
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__i386__)
     __asm__ __volatile__(".byte 0x0f, 0x1f, 0x84, 0x00, 0x77, 0x65, 0x66, 0x74"
                          :
                          : "a"((int)mark), "d"(object), "c"(name)
@@ -36,6 +42,43 @@ WEFT_INLINE_ void weft_mark_(enum weft_mark mark, const void *object, const char
     (void)mark, (void)object, (void)name;
 #endif
 }
+
+#else /* Microsoft's compiler has no inline assembly for x64, so the no-op is a function of bytes. \
+       */
+
+#define WEFT_INLINE_ static __inline
+
+#if (defined(_M_X64) && !defined(_M_ARM64EC)) || defined(_M_IX86)
+#pragma section(".text$weft", read, execute)
+__declspec(allocate(".text$weft")) __declspec(align(16)) static const
+    unsigned char weft_code_[16] = {
+#ifdef _M_X64
+        0x44, 0x89, 0xc0, /* mov eax, r8d */
+        0x0f, 0x1f, 0x84, 0x00, 0x77, 0x65, 0x66,
+        0x74, 0xc3, 0xcc, 0xcc, 0xcc, 0xcc
+#else
+        0x8b, 0x44, 0x24, 0x04, /* mov eax, [esp + 4] */
+        0x0f, 0x1f, 0x84, 0x00, 0x77, 0x65, 0x66,
+        0x74, 0xc2, 0x04, 0x00, 0xcc
+#endif
+};
+
+/* Control Flow Guard does not know the bytes as a function. */
+WEFT_INLINE_ __declspec(guard(nocf)) void weft_mark_(enum weft_mark mark, const void *object,
+                                                     const char *name)
+{
+    union {
+        const unsigned char *bytes;
+        void(__fastcall *call)(const char *, const void *, int);
+    } code;
+    code.bytes = weft_code_;
+    code.call(name, object, (int)mark);
+}
+#else
+#define weft_mark_(mark, object, name) ((void)(mark), (void)(object), (void)(name))
+#endif
+
+#endif
 
 /* Opens a snapshot. */
 WEFT_INLINE_ void weft_start(void)

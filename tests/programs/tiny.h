@@ -47,7 +47,15 @@ INLINE void STRETCH(void)
         fclose(counted);                                                                           \
     } while (0)
 
+#ifdef _WIN32
+// On both processors, such a function has its first two arguments in ecx and edx, and a bare name.
+#define ASM_DECLARE(type, name, ...) type __fastcall name(__VA_ARGS__) __asm__(#name)
+#define ASM_FUNCTION(name, body)                                                                   \
+    __asm__(".text\n.p2align 4\n.globl " #name "\n.def " #name                                     \
+            "; .scl 2; .type 32; .endef\n" #name ":\n" body "\n.p2align 4")
+#else
 #define ASM_FUNCTION(name, body)                                                                   \
     __asm__(".pushsection .text\n.p2align 4\n.globl " #name "\n.type " #name ", @function\n" #name \
             ":\n.cfi_startproc\n" body "\n.cfi_endproc\n.size " #name ", .-" #name                 \
             "\n.p2align 4\n.popsection")
+#endif

@@ -5,6 +5,7 @@ A comment line `// KEY: VALUE` is a directive. docs/development.md describes the
 
 import os
 import re
+import shutil
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from typing import Optional
 
 from support import ROOT
 from support.process import run
-from support.toolchains import build
+from support.toolchains import WINDOWS_TRIPLES, build, with_headers
 from support.weft import plain_name
 
 PROGRAMS = ROOT / "tests" / "programs"
@@ -28,10 +29,11 @@ class Variant:
     name: str  # Its parts are the tags that `only` and `not` refer to.
     flags: tuple[str, ...]
     always: bool = True  # Otherwise each program gets one such variant.
+    target: str = "linux"
 
     @property
     def tags(self) -> list[str]:
-        return self.name.split("-")
+        return [*self.name.split("-"), self.target, *(["windows"] * (self.target != "linux"))]
 
 
 C_VARIANTS = (
@@ -56,6 +58,23 @@ VARIANTS = {
            Variant("gdc-O0", ("-O0",)), Variant("gdc-O2", ("-O2", "-fno-ipa-icf"))),
     ".pas": (Variant("fpc-O0", ("-O-",)), Variant("fpc-O2", ("-O2",))),
 }
+
+_PDB = ("-g", "-gcodeview", "-Wl,--pdb=", "-s")  # With no other source of names.
+_WINDOWS_C = {
+    "gcc-O0": ("-O0",), "gcc-O2": ("-O2",), "gcc-Os": ("-Os",), "gcc-O2-stripped": ("-O2",),
+    "clang-O0": ("-O0", *_PDB), "clang-O2": ("-O2", *_PDB), "clang-Os": ("-Os",)}
+_WINDOWS_FLAGS: dict[str, dict[str, tuple[str, ...]]] = {
+    ".c": _WINDOWS_C, ".cpp": _WINDOWS_C, ".pas": {"fpc-O0": ("-O-",), "fpc-O2": ("-O2",)}}
+# With neither symbols nor .pdata, a stripped 32-bit program need not show all of its functions.
+# lld leaves a 32-bit program's unwind tables where gcc's C++ library cannot find them.
+_NOT_FOR_WIN32 = re.compile(r"stripped|\.cpp clang")
+WINDOWS_VARIANTS = [(suffix, Variant(name, flags, always=False, target=target))
+                    for target in WINDOWS_TRIPLES for suffix, table in _WINDOWS_FLAGS.items()
+                    for name, flags in table.items()
+                    if target == "win64" or not _NOT_FOR_WIN32.search(f"{suffix} {name}")]
+# A shared program that includes one of these, or has System V assembly, is not built for Windows.
+UNIX_ONLY = re.compile(r"^#include <(sys/|linux/|boost/|execinfo|signal|spawn|link|poll|sched)"
+                       r"|^ASM_FUNCTION", re.MULTILINE)
 
 # What a language puts before the names of a program's own functions.
 NAME_PREFIXES = {".rs": "{}::", ".d": "{}.", ".pas": "{}."}
@@ -110,27 +129,43 @@ class TinyProgram:
     def words(self, key: str) -> list[str]:
         return " ".join(self.lines[key]).split()
 
-    def variants(self) -> list[Variant]:
+    def _candidates(self, target: str) -> list[Variant]:
+        is_for_windows = self.source.parent.name == "windows"
+        if target == "linux":
+            return [] if is_for_windows else list(VARIANTS[self.source.suffix])
+        if not is_for_windows and any(UNIX_ONLY.search(file.read_text())
+                                      for file in with_headers(self.source)):
+            return []
+        return [variant for suffix, variant in WINDOWS_VARIANTS
+                if (suffix, variant.target) == (self.source.suffix, target)]
+
+    def variants(self, target: str = "linux") -> list[Variant]:
+        """Empty where the program does not apply."""
         only, barred = set(self.words("only")), set(self.words("not"))
         if self.words("links") or self.words("loads"):
             barred.add("static")
         if self.words("record"):
             barred.add("stripped")
-        allowed = [variant for variant in VARIANTS[self.source.suffix]
+        candidates = self._candidates(target)
+        allowed = [variant for variant in candidates
                    if not barred & {variant.name, *variant.tags}
                    and (not only or only & {variant.name, *variant.tags})]
-        assert allowed, f"{self.source} is never built"
+        assert allowed or not candidates or target != "linux", f"{self.source} is never built"
         rare = [variant for variant in allowed if not variant.always]
         if rare and not os.environ.get("ALL_VARIANTS"):
-            rare = [rare[zlib.crc32(self.name.encode()) % len(rare)]]
+            seed = self.name + target.removeprefix("linux")
+            rare = [rare[zlib.crc32(seed.encode()) % len(rare)]]
         return [variant for variant in allowed if variant.always] + rare
 
     def build(self, variant: Variant, folder: Path) -> Built:
         compiler = variant.tags[0]
-        links = [build(LIBRARIES / name, shared=True) for name in self.words("links")]
-        loads = [build(LIBRARIES / name, shared=True) for name in self.words("loads")]
+        links, loads = ([build(LIBRARIES / name, shared=True, target=variant.target)
+                         for name in self.words(key)] for key in ("links", "loads"))
         binary = build(self.source, *variant.flags, *links, *self.words("flags"),
-                       compiler=compiler)
+                       compiler=compiler, target=variant.target)
+        if "windows" in variant.tags:
+            for library in links:  # Windows looks for them in the current folder too.
+                shutil.copy(library, folder)
         names = {}
         if "stripped" in variant.tags:
             for line in run(["nm", "--demangle", "--defined-only", binary]).stdout.splitlines():

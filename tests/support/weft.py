@@ -60,6 +60,7 @@ class Report:
 class Recording:
     path: Path
     result: Optional[Result] = None  # Of `weft record`, once that has ended.
+    recorder: Sequence[object] = (WEFT,)  # Only the same weft can control it.
 
     def report(self, view: str = "flat", *selection: object) -> Report:
         output = run([WEFT, "report", self.path, "--json", "--view", view, *selection]).stdout
@@ -70,22 +71,25 @@ class Recording:
         return run([WEFT, "report", self.path, "--view", view, *selection]).stdout
 
     def ctl(self, action: str, **options: Any) -> Result:
-        return run([WEFT, "ctl", action, self.path], **options)
+        return run([*self.recorder, "ctl", action, self.path], **options)
 
 
 class Weft:
     """Runs weft in `folder`. Keyword options are those of support.process.run."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, program: Path = WEFT, launcher: Sequence[object] = ()) -> None:
+        self.launcher = launcher  # What runs the programs of this weft's system.
+        self.command = [*launcher, program]
         self.folder = folder
         self._numbers = itertools.count(1)
 
     def run(self, *arguments: object, **options: Any) -> Result:
         options.setdefault("cwd", self.folder)
-        return run([WEFT, *arguments], **options)
+        return run([*self.command, *arguments], **options)
 
     def _new_recording(self) -> Recording:
-        return Recording(self.folder / f"recording-{next(self._numbers)}.weft")
+        return Recording(self.folder / f"recording-{next(self._numbers)}.weft",
+                         recorder=self.command)
 
     def record(self, *command: object, flags: Sequence[object] = (), **options: Any) -> Recording:
         recording = self._new_recording()
@@ -97,6 +101,6 @@ class Weft:
               **options: Any) -> tuple[Process, Recording]:
         """Starts recording, and returns at once. Use the process in a `with` block."""
         recording = self._new_recording()
-        words = [WEFT, "record", "-o", recording.path, *flags, "--", *command]
+        words = [*self.command, "record", "-o", recording.path, *flags, "--", *command]
         options.setdefault("cwd", self.folder)
         return Process(words, **options), recording

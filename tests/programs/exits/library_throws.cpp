@@ -1,6 +1,7 @@
 // One throw starts inside libstdc++, and one passes through libc.
 // expect: main { too_much sorts { compare } after }
 // holds: main
+// not: win32
 #include "tiny.h"
 
 #include <new>

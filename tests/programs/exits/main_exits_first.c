@@ -1,5 +1,6 @@
 // expect: main worker { after }
 // holds: worker
+// not: windows
 #include "threads.h"
 
 LEAF(after)

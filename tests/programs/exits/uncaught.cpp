@@ -1,5 +1,6 @@
 // expect: main { thrower }
 // status: 134
+// not: windows
 #include "tiny.h"
 
 NOINLINE void thrower()

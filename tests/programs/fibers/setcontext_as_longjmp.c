@@ -1,6 +1,7 @@
 // expect: main { leave:3 after }
 // fibers: other:0
 // holds: main
+// not: windows
 #include "contexts.h"
 
 static ucontext_t back;

@@ -3,6 +3,7 @@
 // fibers: body
 // flags: -U_FORTIFY_SOURCE
 // holds: main step
+// not: windows
 #include "contexts.h"
 
 #include <setjmp.h>

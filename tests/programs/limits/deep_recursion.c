@@ -31,6 +31,7 @@ int main(void)
     pthread_attr_t roomy;
     pthread_attr_init(&roomy);
     pthread_attr_setstacksize(&roomy, 64 << 20);
-    pthread_setattr_default_np(&roomy);
-    run_threads(1, worker);
+    pthread_t thread;
+    CHECK(pthread_create(&thread, &roomy, worker, NULL) == 0);
+    join_thread(thread);
 }

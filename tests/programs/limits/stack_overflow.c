@@ -1,6 +1,7 @@
 // calls: descend:*
 // status: 139
 // only: gcc-O2 clang-O0
+// not: windows
 #include "tiny.h"
 
 NOINLINE void descend(void)

@@ -2,7 +2,9 @@
 // output: 3000
 program threads;
 {$mode objfpc}
+{$ifdef unix}
 uses CThreads;
+{$endif}
 
 var
   Total, I: LongInt;

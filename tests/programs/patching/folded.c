@@ -2,6 +2,7 @@
 // expect: main { caller:3 { leaf:6 } }
 // flags: -ffunction-sections -fuse-ld=lld -Wl,--icf=all
 // only: gcc-O2 clang-O2 clang-Os
+// not: windows
 #include "tiny.h"
 
 LEAF(leaf)

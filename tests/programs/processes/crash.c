@@ -1,6 +1,7 @@
 // expect: main { leaf:12345 outer { fault } }
 // status: 139
 // holds: outer
+// not: windows
 #include "tiny.h"
 
 static int *volatile nowhere;

@@ -1,6 +1,6 @@
 // calls: malloc:* take:* worker:4 use:4000
 // flags: -fno-builtin
-// not: static
+// not: static windows
 #include "threads.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

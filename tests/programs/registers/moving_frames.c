@@ -4,9 +4,12 @@
 // fibers: other:0
 #include "tiny.h"
 
+enum { STACK_ALIGNMENT = sizeof(void *) == 8 ? 16 : 4 };
+
 NOINLINE void leaf(volatile char *bytes, uintptr_t alignment)
 {
-    CHECK((uintptr_t)bytes % alignment == 0 && (uintptr_t)__builtin_frame_address(0) % 16 == 0);
+    CHECK((uintptr_t)bytes % alignment == 0);
+    CHECK((uintptr_t)__builtin_frame_address(0) % STACK_ALIGNMENT == 0);
     *bytes = 1;
 }
 
@@ -20,7 +23,7 @@ NOINLINE void variable(int size)
 
 NOINLINE void grown(int size)
 {
-    leaf(__builtin_alloca(size), 16);
+    leaf(__builtin_alloca(size), STACK_ALIGNMENT);
     TOUCH();
 }
 

@@ -1,7 +1,7 @@
 // dlsym finds its caller from the return address.
 // expect: main { atoi }
 // flags: -fno-builtin -D__NO_INLINE__
-// not: static lto
+// not: static lto windows
 // output: 43
 #include "tiny.h"
 

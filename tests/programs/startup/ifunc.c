@@ -1,6 +1,6 @@
 // The resolver runs while the program is being relocated, before libc or TLS is ready.
 // expect: resolve:* main { chosen:2 }
-// not: lto
+// not: lto windows
 #include "tiny.h"
 
 LEAF(chosen)

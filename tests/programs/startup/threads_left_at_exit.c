@@ -12,7 +12,7 @@ NOINLINE void *blocked(void *argument)
 {
     leaf();
     for (ready++;;)
-        pause();
+        sleep(1000);
 }
 
 NOINLINE void *spinning(void *argument)
