@@ -41,6 +41,12 @@ void text_append_printable(struct buffer *out, const char *text)
 {
     while (*text) {
         const char *start = text;
+        while (*text >= ' ' && *text < 0x7f)
+            text++;
+        if (text > start) {
+            buffer_bytes(out, start, (size_t)(text - start));
+            continue;
+        }
         uint32_t character = text_next(&text);
         if (is_wide_control(character))
             buffer_printf(out, "\\u%04x", (unsigned)character);

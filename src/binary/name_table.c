@@ -53,14 +53,29 @@ void name_builder_free(struct name_builder *builder)
     vec_free(&builder->strings);
 }
 
+// The last steps of a search are the ones that miss the processor's cache, so they are fetched at
+// once.
+static size_t count_up_to(const struct name_table *table, uint64_t address)
+{
+    enum { GROUP = 32, PER_CACHE_LINE = 4 };
+    size_t groups = (table->count + GROUP - 1) / GROUP;
+    groups = count_up_to_u64(table->entries, groups, GROUP * sizeof *table->entries, address);
+    if (!groups)
+        return 0;
+    size_t first = (groups - 1) * GROUP, count = min_u64(GROUP, table->count - first);
+    for (size_t i = 0; i < count; i += PER_CACHE_LINE)
+        __builtin_prefetch(&table->entries[first + i]);
+    return first + count_up_to_u64(table->entries + first, count, sizeof *table->entries, address);
+}
+
 struct name_match name_table_find(const struct name_table *table, uint64_t address)
 {
-    size_t below = count_up_to_u64(table->entries, table->count, sizeof *table->entries, address);
+    size_t below = count_up_to(table, address);
     if (!below)
         return (struct name_match){0};
     struct name_entry entry = table->entries[below - 1];
-    const char *symbol = strings_at(table->strings, entry.name);
-    if (address - entry.address >= (entry.size & ~NAME_OPEN_ENDED) || !*symbol)
+    if (address - entry.address >= (entry.size & ~NAME_OPEN_ENDED) ||
+        entry.name >= table->strings.size)
         return (struct name_match){0};
-    return (struct name_match){symbol, address - entry.address};
+    return (struct name_match){strings_at(table->strings, entry.name), address - entry.address};
 }

@@ -125,6 +125,14 @@ static void write_answer(struct writer writer, uint64_t address)
     text_append(writer.out, answerer->as_json ? "]}\n" : answerer->with_lines ? "\n" : "");
 }
 
+static void prefetch_name(struct module_symbols *module, uint64_t address)
+{
+    enum { CACHE_LINE_BYTES = 64 };
+    uintptr_t symbol = (uintptr_t)module_symbols_function(module, address, NULL);
+    __builtin_prefetch((const void *)symbol);
+    __builtin_prefetch((const void *)(symbol + CACHE_LINE_BYTES));
+}
+
 static void answer_some(void *context, size_t job, size_t worker_index)
 {
     struct batch *batch = context;
@@ -134,6 +142,9 @@ static void answer_some(void *context, size_t job, size_t worker_index)
     struct answer_worker *worker = answerer->workers[worker_index];
     struct buffer *out = &worker->answers;
     size_t end = min_u64((job + 1) * QUESTIONS_PER_JOB, batch->addresses.count);
+    // In a loop of their own, the cache misses of a large table overlap.
+    for (size_t i = job * QUESTIONS_PER_JOB; i < end; i++)
+        prefetch_name(answerer->module, batch->addresses.items[i].address);
     for (size_t i = job * QUESTIONS_PER_JOB; i < end; i++) {
         struct numbered_address next = batch->addresses.items[i];
         size_t offset = out->count;

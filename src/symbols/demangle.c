@@ -10,6 +10,7 @@
 
 // libiberty's own limit leaves names of over 1,024 bytes mangled, and real programs have them.
 enum { LONGEST_SYMBOL = 8192, LONGEST_NAME = 1 << 20 };
+enum { USUAL_NAME_BYTES = 512 };
 
 // A symbol can refer to its own parts, and so double its name's length every few bytes.
 struct collector {
@@ -94,6 +95,7 @@ static const char *readable_name(struct arena *owner, const char *symbol, bool w
     if (version)
         plain = arena_text(owner, (struct span){(const uint8_t *)symbol, version - symbol});
     struct buffer out = {0};
+    vec_reserve(&out, USUAL_NAME_BYTES);
     const char *name = symbol;
     if (demangle_any(&out, plain, with_types) && out.count) {
         buffer_text(&out, version ? version : "");

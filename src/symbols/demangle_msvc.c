@@ -72,7 +72,7 @@ static const char *read_simple_name(struct msvc_parser *parser)
     } else {
         name = remember(parser, read_identifier(parser));
     }
-    return strncmp(name, "?A", 2) == 0 ? "`anonymous namespace'" : name;
+    return name[0] == '?' && name[1] == 'A' ? "`anonymous namespace'" : name;
 }
 
 static struct name read_operator(struct msvc_parser *parser)
@@ -241,6 +241,8 @@ static struct symbol read_function(struct msvc_parser *parser, struct name name)
         name.text =
             msvc_text(parser, "%s %s", name.text, msvc_declare(parser, function.result, ""));
     const char *signature = msvc_text(parser, "%s%s%s", name.text, adjustment, function.parameters);
+    if (parser->depth == 1) // Only a symbol inside another is shown as a declaration.
+        return (struct symbol){name.text, signature, signature};
     function.result.convention = function.convention;
     return (struct symbol){name.text, signature,
                            msvc_text(parser, "%s%s%s%s%s", kind == THUNK ? "[thunk]: " : "",

@@ -5,6 +5,7 @@
 
 // Remembered names can double the text at every level.
 enum { MAX_DEPTH = 128, MAX_WRITTEN = 4 << 20 };
+enum { MOST_PIECES = 16 }; // More than any format has.
 
 const char *msvc_fail(struct msvc_parser *parser)
 {
@@ -12,46 +13,37 @@ const char *msvc_fail(struct msvc_parser *parser)
     return parser->at = "";
 }
 
-bool msvc_take(struct msvc_parser *parser, const char *prefix)
-{
-    size_t size = strlen(prefix);
-    bool matches = strncmp(parser->at, prefix, size) == 0;
-    parser->at += matches ? size : 0;
-    return matches;
-}
-
 char msvc_next(struct msvc_parser *parser)
 {
     return *(*parser->at ? parser->at++ : msvc_fail(parser));
-}
-
-// Gives the size of the text, and writes it unless `out` is NULL.
-static size_t expand(char *out, const char *format, va_list args)
-{
-    size_t size = 0;
-    for (; *format; format++) {
-        const char *piece = *format == '%' ? va_arg(args, const char *) : format;
-        size_t piece_size = *format == '%' ? strlen(piece) : 1;
-        format += *format == '%';
-        if (out)
-            memcpy(out + size, piece, piece_size);
-        size += piece_size;
-    }
-    return size;
 }
 
 const char *msvc_text(struct msvc_parser *parser, const char *format, ...)
 {
     if (parser->failed || parser->written > MAX_WRITTEN)
         return msvc_fail(parser);
+    struct span pieces[MOST_PIECES];
+    size_t count = 0, size = 0;
     va_list args;
     va_start(args, format);
-    size_t size = expand(NULL, format, args);
+    while (*format && count < MOST_PIECES) {
+        struct span piece = {(const uint8_t *)format, 0};
+        if (*format == '%') {
+            const char *text = va_arg(args, const char *);
+            piece = *text ? span_of_text(text) : piece;
+            format += 2;
+        } else {
+            for (; *format && *format != '%'; format++)
+                piece.size++;
+        }
+        pieces[count] = piece;
+        count += piece.size != 0;
+        size += piece.size;
+    }
     va_end(args);
-    char *text = arena_alloc(&parser->arena, size + 1, 1);
-    va_start(args, format);
-    expand(text, format, args);
-    va_end(args);
+    char *text = arena_alloc(&parser->arena, size + 1, 1), *out = text;
+    for (size_t i = 0; i < count; out += pieces[i++].size)
+        memcpy(out, pieces[i].data, pieces[i].size);
     parser->written += size + 1;
     return text;
 }

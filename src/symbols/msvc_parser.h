@@ -35,8 +35,18 @@ struct msvc_function {
 };
 
 const char *msvc_fail(struct msvc_parser *parser); // Gives "".
-bool msvc_take(struct msvc_parser *parser, const char *prefix);
 char msvc_next(struct msvc_parser *parser);
+
+static inline bool msvc_take(struct msvc_parser *parser, const char *prefix)
+{
+    const char *at = parser->at;
+    for (; *prefix; prefix++, at++)
+        if (*at != *prefix)
+            return false;
+    parser->at = at;
+    return true;
+}
+
 // Takes only %s, and is several times faster than printf.
 const char *msvc_text(struct msvc_parser *parser, const char *format, ...) PRINTF_LIKE(2, 3);
 
