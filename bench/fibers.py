@@ -14,7 +14,7 @@ def fibers(rounds: int, count: int, turns: int) -> Command:
 
 
 def switch(folder: Path) -> None:
-    """The figure includes the hooks of the calls that make the switch."""
+    """The figure includes the hooks of the call that makes the switch."""
     for count in (1, 1000):
         switches = 20_000_000
         gained_ns = added_ns(fibers(0, count, 0), fibers(1, count, switches // 2 // count), folder)

@@ -8,16 +8,10 @@ enum { STACK_BYTES = 1024 };
 
 static void *scheduler, **running;
 
-NOINLINE void step(void)
-{
-    switch_stack(running, scheduler);
-    TOUCH();
-}
-
 NOINLINE void handle(void)
 {
     for (;;)
-        step();
+        switch_stack(running, scheduler);
 }
 
 NOINLINE void body(void)

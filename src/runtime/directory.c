@@ -1,7 +1,7 @@
 #include "runtime/directory.h"
 
 enum {
-    PAGE_BITS = 12,
+    PAGE_BITS = DIRECTORY_PAGE_BITS,
     BUCKET_BITS = 17,
     BUCKET_LISTINGS = 8,
     PROBED_LISTINGS = 4 * BUCKET_LISTINGS,
@@ -14,6 +14,8 @@ enum {
 // so that searches go on past it.
 #define REMOVED (UINT64_C(1) << TAG_SHIFT)
 static uint64_t listings[(BUCKET_LISTINGS << BUCKET_BITS) + PROBED_LISTINGS];
+
+struct stack *directory_hints[1 << DIRECTORY_HINT_BITS];
 
 static uint64_t *bucket_of(uint64_t page)
 {
@@ -40,18 +42,17 @@ static void remove_listing(uint64_t **place)
     *place = NULL;
 }
 
-void directory_list(struct stack *stack)
+void directory_list(struct stack *stack, uint64_t sp)
 {
-    uint64_t page = stack->saved_sp >> PAGE_BITS, start_page = stack->start_sp >> PAGE_BITS;
-    if (likely(page == stack->listed_page))
+    uint64_t page = sp >> PAGE_BITS, start_page = stack->start_sp >> PAGE_BITS;
+    if (directory_is_listed(stack, sp))
         return;
     if (!stack->listings[0])
         stack->listings[0] = add_listing(stack, start_page);
-    if (page == start_page)
-        return;
     remove_listing(&stack->listings[1]);
-    stack->listings[1] = add_listing(stack, page);
-    stack->listed_page = page;
+    if (page != start_page)
+        stack->listings[1] = add_listing(stack, page);
+    stack->listed_page = (uint32_t)page;
 }
 
 void directory_remove(struct stack *stack)

@@ -4,7 +4,23 @@
 
 #include "runtime/state.h"
 
-void directory_list(struct stack *stack);
+enum { DIRECTORY_PAGE_BITS = 12, DIRECTORY_HINT_BITS = 15 };
+
+// Whether the stack could be found if it were saved at `sp`.
+static inline bool directory_is_listed(const struct stack *stack, uint64_t sp)
+{
+    return (uint32_t)(sp >> DIRECTORY_PAGE_BITS) == stack->listed_page ||
+           (stack->listed_page && !((sp ^ stack->start_sp) >> DIRECTORY_PAGE_BITS));
+}
+
+// The stack that was last saved at `sp` or a return address below it; or another, or NULL.
+static inline struct stack **directory_hint(uint64_t sp)
+{
+    extern struct stack *directory_hints[];
+    return &directory_hints[live_scatter((uint32_t)((sp + 8) >> 4), DIRECTORY_HINT_BITS)];
+}
+
+void directory_list(struct stack *stack, uint64_t sp);
 void directory_remove(struct stack *stack);
 
 // The suspended stack that was saved at `sp`, give or take a return address.

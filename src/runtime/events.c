@@ -62,7 +62,8 @@ static void handle(struct thread *thread, struct registers *registers, enum live
     }
 }
 
-void runtime_event(struct registers *registers, uint64_t word, uint64_t sp, uint64_t operand)
+static __attribute__((noinline)) void handle_in_full(struct registers *registers, uint64_t word,
+                                                     uint64_t sp, uint64_t operand)
 {
     struct thread *thread = thread_self();
     if (unlikely(!thread->live))
@@ -78,4 +79,27 @@ void runtime_event(struct registers *registers, uint64_t word, uint64_t sp, uint
     // A thread that has ended may already have a successor in its struct.
     if (likely(event != LIVE_HOOK_BEFORE_SYSCALL) || thread == thread_self())
         thread_leave_runtime(thread);
+}
+
+static __attribute__((noinline)) void handle_swap(struct registers *registers, uint64_t word,
+                                                  uint64_t sp, uint64_t operand)
+{
+    struct thread *thread = thread_self();
+    if (likely(thread->live)) {
+        thread_enter_runtime(thread);
+        if (live_clock_read(&process.shared->clock).whole == thread->clock.whole &&
+            fibers_swap_quickly(thread, sp, operand, operand + (uint64_t)(int64_t)(int16_t)word)) {
+            live_store(&thread->live->is_busy, 0);
+            return;
+        }
+    }
+    handle_in_full(registers, word, sp, operand);
+}
+
+void runtime_event(struct registers *registers, uint64_t word, uint64_t sp, uint64_t operand)
+{
+    if ((uint32_t)word / LIVE_MAX_FUNCTIONS == LIVE_HOOK_SAVING_SWITCH)
+        handle_swap(registers, word, sp, operand);
+    else
+        handle_in_full(registers, word, sp, operand);
 }

@@ -33,42 +33,62 @@ static bool charge_before_switch(struct thread *thread)
     return is_timed;
 }
 
-static void suspend(struct thread *thread, struct leap leap)
+static inline bool deserves_span(const struct thread *thread)
 {
-    struct stack *stack = thread->stack;
-    if (unlikely(stack->wait.object.kind))
-        bank_event(thread, LIVE_EVENT_WAIT_PARK, 0);
-    if (stack->fiber &&
-        (thread->stamp - stack->changed_at >= LIVE_TIMELINE_TICKS * process.tick_cycles ||
-         process.records_every_call))
-        bank_event(thread, LIVE_EVENT_FIBER_RUN, stack->entry_function)->start = stack->changed_at;
-    stack->depth = top_depth(thread);
-    stack->saved_sp = leap.from_sp;
-    stack->left_by_jump = !leap.saves_old_stack;
-    stack->changed_at = thread->stamp;
-    directory_list(stack);
-    live_store(&stack->is_suspended, true);
-    thread->previous_stack = stack;
+    return thread->stack->fiber &&
+           thread->stamp - thread->stack->changed_at >= LIVE_TIMELINE_TICKS * process.tick_cycles;
 }
 
-static void resume(struct thread *thread, struct stack *stack, uint32_t resumer)
+// Another thread may resume the stack from here on.
+static inline void put_aside(struct thread *thread, uint64_t sp)
+{
+    struct stack *stack = thread->stack, **hint = directory_hint(sp);
+    stack->depth = top_depth(thread);
+    stack->saved_sp = sp;
+    stack->changed_at = thread->stamp;
+    if (*hint != stack) // Threads share the line, so it is seldom written.
+        *hint = stack;
+    live_store(&stack->is_suspended, true);
+}
+
+static inline void take_up(struct thread *thread, struct stack *stack, uint32_t resumer)
 {
     uint64_t suspended = time_between(stack->changed_at, thread->stamp);
     stack->is_suspended = false;
     stack->idle += suspended;
     stack->changed_at = thread->stamp;
     stack_mount(thread, stack);
-    if (stack->awaits_entry) {
-        stack->first_resumer = resumer;
-        thread_see_next_hook(thread);
-    } else if (stack->fiber && !thread->gate_is_closed) {
+    if (stack->fiber && likely(!stack->awaits_entry && !thread->gate_is_closed)) {
         uint64_t captured = time_between(process.shared->clock.capture_start, thread->stamp);
         struct live_tally *tally = fiber_tally(thread, resumer);
         tally->count++;
         tally->suspended += suspended < captured ? suspended : captured;
     }
-    if (unlikely(stack->wait.object.kind))
+}
+
+static void suspend(struct thread *thread, struct leap leap)
+{
+    struct stack *stack = thread->stack;
+    stack->is_parked = stack->wait.object.kind;
+    if (unlikely(stack->is_parked))
+        bank_event(thread, LIVE_EVENT_WAIT_PARK, 0);
+    if (deserves_span(thread) || (stack->fiber && process.records_every_call))
+        bank_event(thread, LIVE_EVENT_FIBER_RUN, stack->entry_function)->start = stack->changed_at;
+    stack->left_by_jump = !leap.saves_old_stack;
+    directory_list(stack, leap.from_sp);
+    put_aside(thread, leap.from_sp);
+}
+
+static void resume(struct thread *thread, struct stack *stack, uint32_t resumer)
+{
+    take_up(thread, stack, resumer);
+    if (stack->awaits_entry) {
+        stack->first_resumer = resumer;
+        thread_see_next_hook(thread);
+    }
+    if (unlikely(stack->is_parked))
         bank_event(thread, LIVE_EVENT_WAIT_UNPARK, 0);
+    stack->is_parked = false;
     wait_set_charge_mode(thread);
 }
 
@@ -179,9 +199,36 @@ static struct stack *find_suspended(struct leap leap, bool is_landing)
     return !leap.saves_old_stack || stack->left_by_jump ? stack : NULL;
 }
 
+__attribute__((flatten)) bool fibers_swap_quickly(struct thread *thread, uint64_t from_sp,
+                                                  uint64_t to_sp, uint64_t final_sp)
+{
+    struct stack *old = thread->stack, *next = *directory_hint(to_sp);
+    if (thread->region != LIVE_REGION_OF_SWITCHES || !timing_overdraft(thread) ||
+        thread->charge_mode != CHARGE_REGION || !next || !stack_was_saved_at(next, to_sp) ||
+        next->is_parked || old->awaits_entry || deserves_span(thread) ||
+        !directory_is_listed(old, from_sp))
+        return false;
+    uint32_t depth = next->depth;
+    for (; next->frames[depth].sp < final_sp; depth--)
+        if (frame_is_stamped(&next->frames[depth]))
+            return false;
+    next->depth = depth;
+    uint32_t resumer = frame_path(top_frame(thread));
+    old->left_by_jump = false;
+    put_aside(thread, from_sp);
+    take_up(thread, next, resumer);
+    struct live_position *position = &thread->bank->position;
+    position->path = frame_path(top_frame(thread));
+    position->fiber = next->fiber;
+    position->fiber_entry = next->entry_function;
+    position->fiber_since = thread->stamp;
+    position->open_call_count = 0;
+    return true;
+}
+
 void fibers_leap(struct thread *thread, struct leap leap)
 {
-    struct stack *next = thread->previous_stack;
+    struct stack *next = *directory_hint(leap.to_sp);
     if (leap.saves_old_stack && next && stack_was_saved_at(next, leap.to_sp)) {
         switch_to(thread, next, leap);
         return;

@@ -11,6 +11,11 @@ struct leap {
 
 void fibers_leap(struct thread *thread, struct leap leap);
 
+// Makes a swap that needs neither the real clock nor an event, and tells the recorder where the
+// thread then stands. False when it is not such a swap.
+bool fibers_swap_quickly(struct thread *thread, uint64_t from_sp, uint64_t to_sp,
+                         uint64_t final_sp);
+
 // A hook has found the stack pointer above the top frame, so a leap went unseen.
 void fibers_find_stack(struct thread *thread, uint64_t sp);
 

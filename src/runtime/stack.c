@@ -82,14 +82,6 @@ bool stack_grow(struct thread *thread)
     return true;
 }
 
-void stack_mount(struct thread *thread, struct stack *stack)
-{
-    thread->stack = stack;
-    thread->hooks.top = (uint64_t)&stack->frames[stack->depth];
-    thread->hooks.last_frame = (uint64_t)&stack->frames[stack->capacity - 1];
-    thread->published_depth = 0;
-}
-
 void stack_finish(struct thread *thread)
 {
     wait_end(thread, WAIT_ABANDONED);

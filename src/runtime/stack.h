@@ -11,7 +11,13 @@ void stack_free(struct stack *stack);
 bool stack_grow(struct thread *thread);
 
 // Makes the thread's hooks use the stack.
-void stack_mount(struct thread *thread, struct stack *stack);
+static inline void stack_mount(struct thread *thread, struct stack *stack)
+{
+    thread->stack = stack;
+    thread->hooks.top = (uint64_t)&stack->frames[stack->depth];
+    thread->hooks.last_frame = (uint64_t)&stack->frames[stack->capacity - 1];
+    thread->published_depth = 0;
+}
 
 // Keeps the present stack's depth, and mounts another.
 static inline void stack_change(struct thread *thread, struct stack *next)

@@ -49,18 +49,22 @@ struct syscall_state {
 struct stack {
     struct live_frame *frames; // The first is a root, which is never popped.
     uint32_t capacity;
-    uint32_t depth;         // While it is not on a thread.
-    uint32_t stamped_depth; // The frames up to here are all stamped.
-    uint32_t timed_depth;   // Of the innermost timed frame.
-
+    uint32_t depth; // While it is not on a thread.
     uint64_t start_sp, saved_sp;
     uint64_t changed_at; // When it last came on a thread, or left one.
     uint64_t idle;       // Time spent waiting or suspended.
-    bool is_suspended, left_by_jump, holds_gate;
+    uint32_t fiber, entry_function;
+    uint32_t listed_page; // Its low bits.
+    bool is_suspended, left_by_jump;
     bool awaits_entry; // A fiber that has yet to call an instrumented function.
-    uint32_t fiber, entry_function, first_resumer;
+    bool is_parked;    // It left its thread in the middle of a wait.
+
+    // A switch needs only the cache line above.
+    uint32_t stamped_depth; // The frames up to here are all stamped.
+    uint32_t timed_depth;   // Of the innermost timed frame.
+    uint32_t first_resumer;
+    bool holds_gate;
     uint64_t *listings[2]; // Its places in the directory: by start, and by where it was saved.
-    uint64_t listed_page;
 
     struct wait wait;
     struct syscall_state syscall;
@@ -87,7 +91,7 @@ struct thread {
 
     struct live_thread *live; // NULL: the thread is not recorded.
     struct live_bank *bank;
-    struct stack *stack, *home_stack, *previous_stack;
+    struct stack *stack, *home_stack;
     union live_clock_word clock;
     uint64_t stamp;       // Time is charged up to here.
     uint64_t timing_debt; // Runs ahead of the clock when the real clock is read too often.

@@ -64,7 +64,11 @@ stub_\name:
     mov %rax, REGISTERS_BYTES - 8(%rsp)
     cmpq $0, %gs:THREAD_CLONES_UNDER_WAY
     jne 3f
-4:  mov STUB_FRAME_BYTES + 8(%rsp), %rsi
+    // The hook stores the event in halves, and a wider load would stall on them.
+4:  mov STUB_FRAME_BYTES + 8(%rsp), %esi
+    mov STUB_FRAME_BYTES + 12(%rsp), %eax
+    shl $32, %rax
+    or %rax, %rsi
     mov STUB_FRAME_BYTES + 16(%rsp), %rcx
     lea STUB_FRAME_BYTES + 8 + FAR_HOOK_BYTES(%rsp), %rdx
     .else
