@@ -10,9 +10,10 @@ enum live_request_kind {
     LIVE_REQUEST_CONTINUE,    // The last answer was carried out, or if `area` is 0, could not be.
     LIVE_REQUEST_EXEC,        // `is_privileged`: it must not be traced, or it would lose rights.
     LIVE_REQUEST_EXEC_FAILED,
-    LIVE_REQUEST_ENDING, // The process is about to end, so this is the last look at its threads.
-    LIVE_REQUEST_CHILD,  // `descriptor` is a new process that has yet to run.
-    LIVE_REQUEST_KILLED, // The thread whose id is `address` was killed; with 0, all others were.
+    LIVE_REQUEST_ENDING,  // The process is about to end, so this is the last look at its threads.
+    LIVE_REQUEST_CHILD,   // `descriptor` is a new process. `address` is 1 if it has yet to run.
+    LIVE_REQUEST_KILLING, // The last look at the other threads, which are about to be killed.
+    LIVE_REQUEST_KILLED,  // The thread whose id is `address` was killed; with 0, all others were.
 };
 
 enum live_answer_kind {

@@ -42,6 +42,9 @@ struct live_shared {
     uint32_t collector_bell;
     uint32_t sleepers; // Where there is no futex: threads that wait for the recorder.
 
+    // Where each struct live_thread is made on demand: how many there are, and whether that is all.
+    uint32_t thread_sections, lacks_memory;
+
     uint32_t last_thread_serial, last_process_serial, last_fiber;
     uint32_t label_count;
     uint64_t losses[LIVE_LOSSES];

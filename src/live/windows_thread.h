@@ -1,5 +1,6 @@
-// On Windows, GS leads to the thread's TEB and cannot be moved. So what hooks use of struct
-// live_hook_state is mirrored in the last of the TEB's 64 TLS slots, which the runtime reserves.
+// On Windows, GS (FS in 32-bit code) leads to the thread's TEB and cannot be moved. So what hooks
+// use of struct live_hook_state is mirrored in the last of the TEB's 64 TLS slots, which the
+// runtime reserves. 32-bit code has the same layout, and uses the low half of each address.
 #pragma once
 
 #include "live/hooks.h"
@@ -7,25 +8,23 @@
 #include <stddef.h>
 
 struct live_teb_state {
-    uintptr_t top, last_frame;
-    uintptr_t slots;
+    uint64_t top, last_frame;
+    uint64_t slots;
     uint32_t seen_clock;
     uint32_t lock_kind;
-    uintptr_t lock_arguments[2];
-    uintptr_t tail_targets; // The address of the table.
+    uint64_t lock_arguments[2];
+    uint64_t tail_targets; // The address of the table.
     // There is no red zone, so hooks keep their scratch here.
-    uintptr_t spills[2];
+    uint64_t spills[2];
     uint64_t event;
-    uintptr_t operand;
-    uintptr_t thread;
-    uintptr_t is_calling_out; // The runtime is inside Windows, whose functions have hooks too.
+    uint64_t operand;
+    uint64_t thread;
+    uint64_t is_in_runtime; // It may be inside Windows, whose functions have hooks too.
 };
 
-enum {
-    LIVE_TEB_TLS_SLOTS = 0x1480,
-    LIVE_TEB_FIRST_SLOT = 64 - sizeof(struct live_teb_state) / sizeof(uintptr_t),
-    LIVE_TEB_STATE = LIVE_TEB_TLS_SLOTS + LIVE_TEB_FIRST_SLOT * sizeof(uintptr_t),
-};
+// Where the state is in the TEB: it ends where the slots end.
+#define LIVE_TEB_STATE(word_size)                                                                  \
+    (((word_size) == 8 ? 0x1480 : 0xe10) + 64 * (word_size) - sizeof(struct live_teb_state))
 
 _Static_assert(offsetof(struct live_teb_state, tail_targets) ==
                    offsetof(struct live_hook_state, tail_targets),

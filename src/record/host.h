@@ -33,6 +33,13 @@ void host_process_close(struct host_process *process);
 bool host_process_read(struct host_process *process, uint64_t address, void *bytes, size_t size);
 bool host_process_write(struct host_process *process, uint64_t address, struct span bytes);
 
+// Where threads can be stopped without their noticing, code that is in use can be patched. Pausing
+// stops them all at a moment when none is in the way, and fails if no such moment comes.
+extern const bool host_can_pause_processes;
+typedef bool host_pc_test(const void *context, uint64_t pc);
+bool host_process_pause(struct host_process *process, host_pc_test *is_in_way, const void *context);
+void host_process_resume(struct host_process *process);
+
 // Whether it has exited or become another program. `process` may be NULL.
 bool host_process_is_gone(struct host_process *process, uint32_t pid);
 
@@ -77,7 +84,10 @@ bool host_is_system_file(const char *path);
 // Free address space in reach of all of the module; 0 when there is none.
 uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end, uint64_t size);
 
-extern const struct hook_system host_hook_system;
+struct hook_system host_hook_system(bool is_32_bit);
+
+// The runtime's image, to be copied into a process. It starts with struct live_runtime_header.
+struct span host_runtime_image(bool is_32_bit);
 
 bool host_hooks_before_syscall(int32_t number);
 bool host_hooks_after_syscall(int32_t number);

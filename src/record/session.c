@@ -28,6 +28,42 @@ void session_note(struct session *session, const char *format, ...)
     arena_free(&scratch);
 }
 
+void session_note_unrecorded(struct session *session, const char *reason)
+{
+    os_mutex_lock(session->lock);
+    session_note(session, "A child process ran unrecorded: %s.", reason);
+    os_mutex_unlock(session->lock);
+}
+
+void session_tell_of_daemon(struct session *session, uint64_t program_ended_ns)
+{
+    enum { DAEMON_AFTER_MS = 200 };
+    if (session->has_told_of_daemon ||
+        os_monotonic_ns() - program_ended_ns <= DAEMON_AFTER_MS * NS_PER_MS)
+        return;
+    fputs("weft: the program has ended, but a daemon that it started lives on. Recording goes on "
+          "until that ends; Ctrl-C ends the recording and leaves the daemon running.\n",
+          stderr);
+    session->has_told_of_daemon = true;
+}
+
+void session_release_thread(struct live_thread *thread)
+{
+    live_store(&thread->request.is_pending, 0);
+    host_ring(&thread->request.is_pending);
+}
+
+void session_answer_requests(struct session *session, session_answerer *answer, void *context)
+{
+    uint64_t *requesting = session->shared->threads_requesting;
+    for (uint32_t i = 0; (i = live_next_bit(requesting, i)) < LIVE_MAX_THREADS; i++) {
+        live_and(&requesting[i / 64], ~(UINT64_C(1) << i % 64));
+        struct live_thread *thread = host_memory_thread(session->memory, i);
+        if (thread && live_load(&thread->request.is_pending) && answer(context, i, thread))
+            session_release_thread(thread);
+    }
+}
+
 static void append_word(struct buffer *words, const char *word)
 {
     if (words->count)

@@ -91,6 +91,16 @@ static bool is_around(const struct stack *stack, uint64_t sp)
     return stack->is_suspended && stack->saved_sp <= sp && sp <= stack_high_sp(stack);
 }
 
+static bool started_below(const struct stack *stack, uint64_t sp)
+{
+    return stack->is_suspended && stack->fiber && stack->start_sp <= sp;
+}
+
+struct stack *directory_find_started(uint64_t low, uint64_t high)
+{
+    return search(low, high - 1, high, started_below);
+}
+
 struct stack *directory_find_saved(uint64_t sp)
 {
     return search(sp - 16, sp, sp, stack_was_saved_at);

@@ -29,6 +29,9 @@ struct stack *directory_find_saved(uint64_t sp);
 // A suspended fiber that started so near `sp` that a new one there must have replaced it.
 struct stack *directory_find_replaced(uint64_t sp);
 
+// A suspended fiber that started between two addresses.
+struct stack *directory_find_started(uint64_t low, uint64_t high);
+
 // The innermost suspended stack that has a live frame around `sp`.
 struct stack *directory_find_around(uint64_t sp);
 

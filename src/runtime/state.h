@@ -7,13 +7,17 @@
 
 #include <stddef.h>
 
+#ifdef WEFT_WINDOWS
+#include "runtime/windows/thread_state.h"
+#endif
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 // The program's registers, as the stubs save them. C code preserves the others.
 struct registers {
-    uint64_t rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11;
-    uint64_t flags; // As `lahf` and `seto` leave them in ax.
+    uintptr_t rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11;
+    uintptr_t flags; // As `lahf` and `seto` leave them in ax.
 };
 
 enum frame_flag {
@@ -117,6 +121,9 @@ struct thread {
 
     uint64_t foreign_targets[LIVE_TAIL_TARGETS]; // Known not to be instrumented.
     uint32_t hidden_set[HIDDEN_SET_SIZE];
+#ifdef WEFT_WINDOWS
+    struct system_thread system;
+#endif
 };
 
 struct process {
@@ -135,8 +142,14 @@ struct process {
 extern struct live_boot boot;
 extern struct process process;
 
-#ifdef _WIN32
-#define THREAD_SELF (LIVE_TEB_STATE + offsetof(struct live_teb_state, thread))
+#ifdef __i386__
+#define THREAD_SEGMENT "fs"
+#else
+#define THREAD_SEGMENT "gs"
+#endif
+
+#ifdef WEFT_WINDOWS
+#define THREAD_SELF (LIVE_TEB_STATE(sizeof(void *)) + offsetof(struct live_teb_state, thread))
 #else
 #define THREAD_SELF offsetof(struct thread, self)
 #endif
@@ -144,7 +157,7 @@ extern struct process process;
 static inline struct thread *thread_self(void)
 {
     struct thread *thread;
-    __asm__ volatile("mov %%gs:%c1, %0" : "=r"(thread) : "i"(THREAD_SELF));
+    __asm__ volatile("mov %%" THREAD_SEGMENT ":%c1, %0" : "=r"(thread) : "i"(THREAD_SELF));
     return thread;
 }
 

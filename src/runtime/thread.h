@@ -8,6 +8,19 @@ struct thread_identity {
     uint64_t cpu_ns; // Used before an exec.
 };
 
+// Once the shared memory is mapped.
+static inline void process_read_settings(void)
+{
+    process.is_gated = process.shared->clock.is_gated;
+    process.tick_cycles = process.shared->clock.tick_cycles | 1;
+    process.records_every_call = process.shared->records_every_call;
+}
+
+static inline uint32_t process_new_serial(void)
+{
+    return live_add(&process.shared->last_process_serial, 1) + 1;
+}
+
 // Gives the calling thread its state, with `stack` as its own. If the stack is NULL or there is
 // no room, the thread runs on unrecorded.
 struct thread *thread_begin(struct thread_identity identity, struct stack *stack);

@@ -73,9 +73,9 @@ static bool write_runtime(const struct session *session, const struct tracee *tr
            sizeof boot.shared_memory_path);
     proc_read(boot.process_name, sizeof boot.process_name, "/proc/%d/comm", tracee->pid);
     boot.process_name[strcspn(boot.process_name, "\n")] = 0;
-    struct span image = runtime_image();
+    struct span image = host_runtime_image(false);
     return pwrite(memory, image.data, image.size, start) == (ssize_t)image.size &&
-           pwrite(memory, &boot, sizeof boot, start + runtime_header()->boot) == sizeof boot;
+           pwrite(memory, &boot, sizeof boot, start + runtime_header(false)->boot) == sizeof boot;
 }
 
 // The padding in the vDSO's ELF header can be run, and nothing needs it.
@@ -98,7 +98,7 @@ static bool place_stub(struct tracee *tracee, int memory, uint64_t address, uint
 
 static bool place_runtime(const struct session *session, struct tracee *tracee, int memory)
 {
-    const struct live_runtime_header *header = runtime_header();
+    const struct live_runtime_header *header = runtime_header(false);
     uint8_t original[sizeof stub];
     if (!place_stub(tracee, memory, find_spare_bytes(tracee->pid), original) &&
         !place_stub(tracee, memory, tracee->at_entry.rip, original))

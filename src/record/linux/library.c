@@ -4,7 +4,18 @@
 #include "live/linux_syscalls.h"
 #include "record/host.h"
 
-const struct hook_system host_hook_system = {X86_GS, .arguments = {X86_RDI, X86_RSI}};
+struct hook_system host_hook_system(bool is_32_bit)
+{
+    (void)is_32_bit;
+    return (struct hook_system){X86_GS, .arguments = {X86_RDI, X86_RSI}};
+}
+
+struct span host_runtime_image(bool is_32_bit)
+{
+    extern const uint8_t runtime_image_start[], runtime_image_end[];
+    (void)is_32_bit;
+    return (struct span){runtime_image_start, (size_t)(runtime_image_end - runtime_image_start)};
+}
 
 const char host_descriptor_word[] = "descriptor";
 

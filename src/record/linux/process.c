@@ -64,6 +64,20 @@ bool host_process_write(struct host_process *process, uint64_t address, struct s
     return pwrite(process->memory, bytes.data, bytes.size, (off_t)address) == (ssize_t)bytes.size;
 }
 
+// Stopping a thread would make its system call fail with EINTR.
+const bool host_can_pause_processes = false;
+
+bool host_process_pause(struct host_process *process, host_pc_test *is_in_way, const void *context)
+{
+    (void)process, (void)is_in_way, (void)context;
+    return false;
+}
+
+void host_process_resume(struct host_process *process)
+{
+    (void)process;
+}
+
 // The fields of /proc/PID/stat from the third on, which is the state; NULL when there are none.
 static const char *fields_after_name(const char *stat)
 {

@@ -32,24 +32,11 @@ static struct tracee *find_tracee(const struct supervisor *supervisor, pid_t tid
     return NULL;
 }
 
-static void release_thread(struct live_thread *thread)
-{
-    live_store(&thread->request.is_pending, 0);
-    host_ring(&thread->request.is_pending);
-}
-
 static void forget_tracee(struct supervisor *supervisor, struct tracee *tracee)
 {
     if (tracee->awaiting_release)
-        release_thread(tracee->awaiting_release);
+        session_release_thread(tracee->awaiting_release);
     *tracee = supervisor->tracees.items[--supervisor->tracees.count];
-}
-
-static void note_unrecorded(struct session *session, const char *reason)
-{
-    os_mutex_lock(session->lock);
-    session_note(session, "A child process ran unrecorded: %s.", reason);
-    os_mutex_unlock(session->lock);
 }
 
 static void prepare_for_exec(struct supervisor *supervisor, struct live_thread *thread)
@@ -58,20 +45,22 @@ static void prepare_for_exec(struct supervisor *supervisor, struct live_thread *
     struct host_process *process = host_process_open(thread, session->identity);
     struct tracee tracee = {(pid_t)thread->tid, NULL};
     if (thread->request.is_privileged)
-        note_unrecorded(session,
-                        "it is setuid, setgid or has capabilities, which it would have lost");
+        session_note_unrecorded(
+            session, "it is setuid, setgid or has capabilities, which it would have lost");
     else if (!process)
-        note_unrecorded(session, "its parent had changed its user or its view of process ids");
+        session_note_unrecorded(session,
+                                "its parent had changed its user or its view of process ids");
     else if (ptrace(PTRACE_SEIZE, tracee.tid, 0, TRACE_OPTIONS) != 0)
-        note_unrecorded(session,
-                        "a debugger was attached to its parent, or a sandbox forbade ptrace");
+        session_note_unrecorded(
+            session, "a debugger was attached to its parent, or a sandbox forbade ptrace");
     else
         vec_push(&supervisor->tracees, tracee);
     host_process_close(process);
 }
 
-static void answer(struct supervisor *supervisor, uint32_t index, struct live_thread *thread)
+static bool answer(void *context, uint32_t index, struct live_thread *thread)
 {
+    struct supervisor *supervisor = context;
     struct tracee *tracee;
     switch (thread->request.kind) {
     case LIVE_REQUEST_EXEC:
@@ -83,7 +72,7 @@ static void answer(struct supervisor *supervisor, uint32_t index, struct live_th
         if (!tracee || ptrace(PTRACE_INTERRUPT, tracee->tid, 0, 0) != 0)
             break;
         tracee->awaiting_release = thread;
-        return;
+        return false;
     case LIVE_REQUEST_ENDING:
         collector_look_last(supervisor->session->collector, thread->process_serial, true);
         break;
@@ -91,19 +80,7 @@ static void answer(struct supervisor *supervisor, uint32_t index, struct live_th
         patcher_answer(supervisor->session->patcher, index, thread);
         break;
     }
-    release_thread(thread);
-}
-
-static void answer_requests(struct supervisor *supervisor)
-{
-    struct session *session = supervisor->session;
-    uint64_t *requesting = session->shared->threads_requesting;
-    for (uint32_t i = 0; (i = live_next_bit(requesting, i)) < LIVE_MAX_THREADS; i++) {
-        live_and(&requesting[i / 64], ~(UINT64_C(1) << i % 64));
-        struct live_thread *thread = host_memory_thread(session->memory, i);
-        if (thread && live_load(&thread->request.is_pending))
-            answer(supervisor, i, thread);
-    }
+    return true;
 }
 
 static void handle_end(struct supervisor *supervisor, pid_t pid, int status)
@@ -154,7 +131,7 @@ static void handle_exec(struct supervisor *supervisor, pid_t pid, int status)
         struct error problem;
         collector_end_process(session->collector, (uint32_t)pid, false);
         if (!take_over(session, pid, &status, &problem) && WIFSTOPPED(status))
-            note_unrecorded(session, problem.message);
+            session_note_unrecorded(session, problem.message);
     } else if (!take_over(session, pid, &status, supervisor->err) ||
                !session_begin(session, supervisor->err)) {
         supervisor->has_failed = true;
@@ -202,29 +179,22 @@ static bool reap(struct supervisor *supervisor)
 
 static void supervise(struct supervisor *supervisor)
 {
-    enum { DAEMON_AFTER_MS = 200 };
+    enum { PATIENCE_MS = 100 };
     uint32_t *bell = &supervisor->session->shared->request_bell;
-    bool has_told_of_daemon = false;
     for (;;) {
         uint32_t rung = live_load(bell);
         if (supervisor->session->collector)
-            answer_requests(supervisor);
+            session_answer_requests(supervisor->session, answer, supervisor);
         if (!reap(supervisor))
             return;
         bool is_alone = supervisor->has_program_ended;
         if (signals_forward(is_alone ? 0 : supervisor->launch.pid) && is_alone)
             return;
-        if (is_alone && !has_told_of_daemon &&
-            os_monotonic_ns() - supervisor->program_ended_ns > DAEMON_AFTER_MS * NS_PER_MS) {
-            fputs("weft: the program has ended, but a daemon that it started lives on. Recording "
-                  "goes on "
-                  "until that ends; Ctrl-C ends the recording and leaves the daemon running.\n",
-                  stderr);
-            has_told_of_daemon = true;
-        }
+        if (is_alone)
+            session_tell_of_daemon(supervisor->session, supervisor->program_ended_ns);
         // Only this thread takes signals, and only here, so that they interrupt nothing else.
         signals_allow(true);
-        host_wait(bell, rung, DAEMON_AFTER_MS * NS_PER_MS / 2);
+        host_wait(bell, rung, PATIENCE_MS * NS_PER_MS);
         signals_allow(false);
     }
 }

@@ -18,6 +18,7 @@ void chooser_init(struct chooser *chooser, const struct record_options *options)
 void chooser_deinit(struct chooser *chooser)
 {
     free(chooser->has_matched);
+    pe_imports_deinit(&chooser->pe_imports);
 }
 
 // Gives a bit for each use of the patterns that match one of the names, among the wanted uses.
@@ -111,7 +112,9 @@ void chooser_meet(struct chooser *chooser, struct module *module)
     for (const struct host_duty *duty = host_duties; duty->symbol; duty++)
         planned_module_find_export(module->planned, duty->symbol, assign_duty,
                                    &(struct visit){.module = module, .duty = duty});
-    if (module->is_executable && !module->planned->interpreter)
+    if (module->planned->is_pe)
+        vec_push(&chooser->pe_imports.libraries, module);
+    else if (module->is_executable && !module->planned->interpreter)
         find_duties_by_symbol(module);
 }
 
@@ -138,10 +141,13 @@ void choose_imported(struct chooser *chooser, struct module *module, const struc
                      uint8_t *modes) // NOLINT(readability-non-const-parameter): `consider` writes.
 {
     struct visit visit = {chooser, module, NULL, modes};
-    size_t count = module->is_system && !importer->is_system
-                       ? planned_module_import_count(importer->planned)
-                       : 0;
-    for (size_t i = 0; i < count; i++)
+    if (!module->is_system || importer->is_system)
+        return;
+    if (module->planned->is_pe) {
+        pe_imports_visit(&chooser->pe_imports, importer, module, consider, &visit);
+        return;
+    }
+    for (size_t i = 0; i < planned_module_import_count(importer->planned); i++)
         planned_module_find_export(module->planned, planned_module_import(importer->planned, i),
                                    consider, &visit);
 }

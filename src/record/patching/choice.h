@@ -1,12 +1,13 @@
 // Which functions are instrumented: the project's, what they import, and what the patterns say.
 #pragma once
 
-#include "record/patching/module.h"
+#include "record/patching/pe_imports.h"
 
 struct chooser {
     const struct record_options *options;
     bool *has_matched; // For each pattern.
     bool has_only, has_function_patterns;
+    struct pe_imports pe_imports;
 };
 
 void chooser_init(struct chooser *chooser, const struct record_options *options);

@@ -1,18 +1,12 @@
 #include "record/patching/install.h"
 
 #include "arch/x86_hooks.h"
+#include "arch/x86_write.h"
 #include "live/hooks.h"
 
-extern const uint8_t runtime_image_start[], runtime_image_end[];
-
-struct span runtime_image(void)
+const struct live_runtime_header *runtime_header(bool is_32_bit)
 {
-    return (struct span){runtime_image_start, (size_t)(runtime_image_end - runtime_image_start)};
-}
-
-const struct live_runtime_header *runtime_header(void)
-{
-    return (const struct live_runtime_header *)runtime_image().data;
+    return (const struct live_runtime_header *)host_runtime_image(is_32_bit).data;
 }
 
 struct hook_context {
@@ -20,10 +14,10 @@ struct hook_context {
     struct hook_runtime runtime;
 };
 
-static struct hook_runtime describe_runtime(uint64_t area)
+static struct hook_runtime describe_runtime(const struct module *module, uint64_t area)
 {
     return (struct hook_runtime){
-        .system = host_hook_system,
+        .system = host_hook_system(module->planned->is_32_bit),
         .clock_address = area + offsetof(struct live_shared, clock.word.compared),
         .near_thunk = area + LIVE_AREA_THUNKS,
         .far_thunk = area + LIVE_AREA_THUNKS + LIVE_THUNK_BYTES,
@@ -114,7 +108,7 @@ static uint32_t call_event_of(const struct function_facts *facts, const struct h
 {
     if (hook->kind == HOOK_ENTRY && facts->call)
         return event_word(LIVE_HOOK_BEFORE_SYSCALL, facts->call);
-    if (hook->kind == HOOK_RETURN && facts->hooks_after_call)
+    if ((hook->kind == HOOK_RETURN || hook->kind == HOOK_LEAVE) && facts->hooks_after_call)
         return event_word(LIVE_HOOK_AFTER_SYSCALL, facts->call);
     return 0;
 }
@@ -148,30 +142,52 @@ uint64_t install_area_bytes(const struct installation *installation)
 {
     struct patch_request request = request_for(installation, NULL);
     uint64_t trampolines = patch_trampoline_bytes(&request);
-    uint64_t origins = trampolines / 2;
-    return trampolines ? align_up(LIVE_AREA_TRAMPOLINES + trampolines + origins, LIVE_PAGE_BYTES)
+    uint64_t tables = trampolines / 2; // Origins, and unwind data.
+    return trampolines ? align_up(LIVE_AREA_TRAMPOLINES + trampolines + tables, LIVE_PAGE_BYTES)
                        : 0;
 }
 
-static bool write_area(struct host_process *process, const struct patch *patch, uint64_t runtime,
-                       struct live_area *area)
+void install_write_jump(struct code_buffer *out, uint64_t target)
+{
+    if (out->is_32_bit)
+        x86_write_jump(out, X86_ALWAYS, target);
+    else
+        x86_write_thunk(&out->bytes, target);
+}
+
+// Linux finds its way out of a trampoline by the origins, and 64-bit Windows by unwind data.
+static void add_tables(const struct installation *installation, const struct patch *patch,
+                       struct code_buffer *out, struct live_area *area)
 {
     _Static_assert(sizeof(struct patch_origin) == sizeof(struct live_origin), "copied as they are");
-    struct buffer thunks = {0};
-    x86_write_thunk(&thunks, runtime + runtime_header()->near_stub);
-    vec_extend_to(&thunks, LIVE_THUNK_BYTES);
-    x86_write_thunk(&thunks, runtime + runtime_header()->far_stub);
-    struct span origins = {(const uint8_t *)patch->origins.items,
-                           patch->origins.count * sizeof(struct live_origin)};
-    area->origins = align_up(patch->trampolines.address + patch->trampolines.bytes.count, 8);
-    area->origin_count = patch->origins.count;
-    bool is_written =
-        area->origins + origins.size <= area->start + area->size &&
-        host_process_write(process, area->start + LIVE_AREA_THUNKS, buffer_view(&thunks)) &&
-        host_process_write(process, patch->trampolines.address,
-                           buffer_view(&patch->trampolines.bytes)) &&
-        host_process_write(process, area->origins, origins);
-    vec_free(&thunks);
+    const struct planned_module *planned = installation->module->planned;
+    area->origins = area->unwind_table = code_buffer_here(out);
+    area->origin_count = planned->is_pe ? 0 : patch->origins.count;
+    buffer_bytes(&out->bytes, patch->origins.items,
+                 area->origin_count * sizeof(struct live_origin));
+    area->unwind_count = planned->is_pe && !planned->is_32_bit
+                             ? planned_module_unwind_table(planned, installation->load_bias, patch,
+                                                           area->unwind_table, &out->bytes)
+                             : 0;
+}
+
+static bool write_area(const struct installation *installation, struct host_process *process,
+                       const struct patch *patch, uint64_t runtime, struct live_area *area)
+{
+    bool is_32_bit = installation->module->planned->is_32_bit;
+    struct code_buffer thunks = {.address = area->start + LIVE_AREA_THUNKS, .is_32_bit = is_32_bit};
+    install_write_jump(&thunks, runtime + runtime_header(is_32_bit)->near_stub);
+    vec_extend_to(&thunks.bytes, LIVE_THUNK_BYTES);
+    install_write_jump(&thunks, runtime + runtime_header(is_32_bit)->far_stub);
+    struct code_buffer tables = {.address = align_up(code_buffer_here(&patch->trampolines), 8)};
+    add_tables(installation, patch, &tables, area);
+    bool is_written = code_buffer_here(&tables) <= area->start + area->size &&
+                      host_process_write(process, thunks.address, buffer_view(&thunks.bytes)) &&
+                      host_process_write(process, patch->trampolines.address,
+                                         buffer_view(&patch->trampolines.bytes)) &&
+                      host_process_write(process, tables.address, buffer_view(&tables.bytes));
+    vec_free(&thunks.bytes);
+    vec_free(&tables.bytes);
     return is_written;
 }
 
@@ -199,15 +215,38 @@ static bool write_edits(struct host_process *process, const struct patch *patch)
     return is_written;
 }
 
+// A thread may stand at the start of a jump, unless that is one for a short jump to land on.
+static bool is_in_edit(const void *context, uint64_t pc)
+{
+    enum { SHORT_JUMP = 0xeb };
+    const struct patch *patch = context;
+    vec_each (edit, &patch->edits)
+        if ((pc > edit->address && pc < edit->address + edit->size) ||
+            (edit->bytes[0] == SHORT_JUMP && pc == edit->address + 2 + (int8_t)edit->bytes[1]))
+            return true;
+    return false;
+}
+
+static bool write_edits_safely(const struct installation *installation,
+                               struct host_process *process, const struct patch *patch)
+{
+    if (!installation->is_in_use || !host_can_pause_processes)
+        return write_edits(process, patch);
+    bool is_written = host_process_pause(process, is_in_edit, patch) && write_edits(process, patch);
+    host_process_resume(process);
+    return is_written;
+}
+
 bool install_patches(const struct installation *installation, struct host_process *process,
                      uint64_t runtime, struct live_area *area)
 {
     struct module *module = installation->module;
-    struct hook_context hooks = {installation, describe_runtime(area->start)};
+    struct hook_context hooks = {installation, describe_runtime(module, area->start)};
     struct patch_request request = request_for(installation, &hooks);
     struct patch patch = {0};
     patch_build(&request, area->start + LIVE_AREA_TRAMPOLINES, &patch);
-    bool is_installed = write_area(process, &patch, runtime, area) && write_edits(process, &patch);
+    bool is_installed = write_area(installation, process, &patch, runtime, area) &&
+                        write_edits_safely(installation, process, &patch);
     module->unseen_returns = (uint32_t)max_u64(module->unseen_returns, patch.unseen_returns);
     patch_free(&patch);
     for (uint32_t i = 0; is_installed && i < module->planned->function_count; i++)

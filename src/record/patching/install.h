@@ -7,6 +7,7 @@ struct installation {
     struct module *module;
     uint64_t load_bias;
     const uint8_t *present_modes, *wanted_modes;
+    bool is_in_use; // Threads may be inside the module.
 };
 
 // Zero when there is nothing to write.
@@ -16,6 +17,7 @@ uint64_t install_area_bytes(const struct installation *installation);
 bool install_patches(const struct installation *installation, struct host_process *process,
                      uint64_t runtime, struct live_area *area);
 
-// The runtime's image, to be copied into a process.
-struct span runtime_image(void);
-const struct live_runtime_header *runtime_header(void);
+// A jump to anywhere in the process.
+void install_write_jump(struct code_buffer *out, uint64_t target);
+
+const struct live_runtime_header *runtime_header(bool is_32_bit);

@@ -230,15 +230,17 @@ static void report_coverage(struct patcher *patcher, struct module *module)
     os_mutex_unlock(patcher->session->lock);
 }
 
-// A new module has no modes yet. An older one may be running, so it is only added to while the
-// thread that waits for this answer is the only one.
+// A new module has no modes yet. An older one may be running, so it is only added to if threads
+// can be paused, or the one that waits for this answer is the only one.
 static void plan_module(struct patcher *patcher, struct job *job,
                         const struct loaded_module *loaded, const struct live_thread *thread)
 {
     struct module *module = loaded->module;
     size_t count = module->planned->function_count;
     uint8_t *modes = memory_zeroed(count, 1);
-    struct installation installation = {module, loaded->load_bias, loaded->modes, NULL};
+    struct installation installation = {module, loaded->load_bias, loaded->modes, NULL,
+                                        loaded->modes ||
+                                            thread->request.kind == LIVE_REQUEST_STARTED};
     if (loaded->modes) {
         memcpy(modes, loaded->modes, count);
     } else {
@@ -251,7 +253,7 @@ static void plan_module(struct patcher *patcher, struct job *job,
     if (!loaded->modes || memcmp(modes, loaded->modes, count) != 0) {
         choice_settle(module, modes);
         installation.wanted_modes = keep_modes(patcher, module, modes);
-        if (loaded->modes && has_other_threads(patcher, thread))
+        if (loaded->modes && !host_can_pause_processes && has_other_threads(patcher, thread))
             report_coverage(patcher, module);
         else
             vec_push(&job->queue, installation);
@@ -328,7 +330,8 @@ static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
         area->module_start = installation->module->planned->start_address + installation->load_bias;
         area->module_end = installation->module->planned->end_address + installation->load_bias;
         if (has_area) {
-            uint64_t runtime = thread->boot_address - runtime_header()->boot;
+            uint64_t runtime = thread->boot_address -
+                               runtime_header(installation->module->planned->is_32_bit)->boot;
             bool is_installed = install_patches(installation, job->process, runtime, area);
             finish_installation(patcher, job, is_installed);
             if (is_installed)

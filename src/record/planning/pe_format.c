@@ -72,6 +72,7 @@ static bool open_pe(struct module_file *file, struct error *err)
     for (size_t i = 0; i < pe->section_count && !is_managed; i++)
         add_section(file, &pe->sections[i]);
     module_file_settle_regions(file);
+    file->module.is_pe = true;
     file->module.is_32_bit = is_32_bit;
     file->module.start_address = pe->image_base;
     file->module.end_address = pe->image_base + align_up(size, PAGE_BYTES);

@@ -1,0 +1,52 @@
+// The functions of Windows that the runtime watches, by what it does about them. The recorder's
+// table of duties gives each export one of these.
+#pragma once
+
+enum live_call {
+    LIVE_CALL_NONE,
+
+    // Seen on the way in.
+    LIVE_CALL_MODULES_LOADED, // From the loader's notification, not from a hook.
+    LIVE_CALL_UNMAP,
+    LIVE_CALL_CONTINUE,
+    LIVE_CALL_UNWIND,
+    LIVE_CALL_END_CALLBACK,
+    LIVE_CALL_DELETE_FIBER,
+    LIVE_CALL_RENEW_OBJECT,
+    LIVE_CALL_NOTE_ADDRESS,
+    LIVE_CALL_SIGNAL,
+    LIVE_CALL_RELEASE_KEY,
+    LIVE_CALL_ALERT,
+    LIVE_CALL_ALERT_MANY,
+    LIVE_CALL_POST_TO_WINDOW,
+    LIVE_CALL_POST_TO_THREAD,
+
+    // Seen on the way out too.
+    LIVE_CALL_MAP,
+    LIVE_FIRST_RETURNING_CALL = LIVE_CALL_MAP,
+    LIVE_CALL_CREATE_PROCESS,
+    LIVE_CALL_END_THREAD,
+    LIVE_CALL_END_PROCESS,
+
+    // These may block.
+    LIVE_CALL_WAIT,
+    LIVE_FIRST_BLOCKING_CALL = LIVE_CALL_WAIT,
+    LIVE_CALL_WAIT_MANY,
+    LIVE_CALL_TAKE_COMPLETION,
+    LIVE_CALL_TAKE_COMPLETIONS,
+    LIVE_CALL_SIGNAL_AND_WAIT,
+    LIVE_CALL_WAIT_FOR_ALERT,
+    LIVE_CALL_WAIT_FOR_KEY,
+    LIVE_CALL_WAIT_FOR_WORK,
+    LIVE_CALL_SLEEP,
+    LIVE_CALL_READ,
+    LIVE_CALL_WRITE,
+    LIVE_CALL_CONTROL_DEVICE,
+    LIVE_CALL_LOCK_FILE,
+    LIVE_CALL_FLUSH,
+    LIVE_CALL_ASK_PORT,
+    LIVE_CALL_GET_MESSAGE,
+    LIVE_CALL_WAIT_FOR_MESSAGE,
+    LIVE_CALL_WAIT_FOR_MESSAGE_OR_MANY,
+    LIVE_CALLS,
+};
