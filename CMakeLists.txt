@@ -1,5 +1,15 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(weft VERSION 0.1.0 LANGUAGES C ASM)
+
+# The newest mingw-w64 that is packaged is one release behind. clang builds only the fuzzers.
+set(oldest_gcc 16)
+if(WIN32)
+    set(oldest_gcc 15)
+endif()
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS oldest_gcc)
+    message(FATAL_ERROR "weft needs GCC ${oldest_gcc} or later, and ${CMAKE_C_COMPILER} is "
+                        "${CMAKE_C_COMPILER_VERSION}. Choose another with CC=...")
+endif()
 
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 option(WEFT_SANITIZE "Build all but the runtime with ASan and UBSan" OFF)
@@ -8,7 +18,8 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
 set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 enable_testing()

@@ -1,5 +1,13 @@
 weft_layer(export USES analysis LIBRARIES deflate)
-weft_embed(weft_export flame_script ${CMAKE_CURRENT_SOURCE_DIR}/flame/script.js)
 
-include(page/files.cmake)
-weft_embed_page(weft_export)
+# The files of web/, as the table that page/files.h declares.
+set(web ${PROJECT_SOURCE_DIR}/web)
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${web}
+     ${web}/index.html ${web}/*.js ${web}/style/*.css ${web}/timeline/*.js ${web}/views/*.js)
+list(REMOVE_ITEM names eslint.config.js)
+foreach(name ${names})
+    string(APPEND rows "    {\"${name}\", (const char[]){\n#embed \"${web}/${name}\"\n    , 0}},\n")
+endforeach()
+file(CONFIGURE OUTPUT page_files.c CONTENT "#include \"export/page/files.h\"
+const struct page_file page_files[] = {\n${rows}    {},\n};\n")
+target_sources(weft_export PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.c)

@@ -43,12 +43,12 @@ def _windows_toolchains(target: str, triple: str) -> Iterator[Toolchain]:
     # clang does not find the folders of Debian's mingw by itself.
     gcc = max(Path("/usr/lib/gcc", triple).glob("*-win32"), default=Path())
     clang = (f"--target={triple}", "-fuse-ld=lld", f"-L{gcc}", *flags)
-    cpp = ("-std=c++20", f"-isystem{gcc}/include/c++", f"-isystem{gcc}/include/c++/{triple}")
+    cpp = ("-std=c++23", f"-isystem{gcc}/include/c++", f"-isystem{gcc}/include/c++/{triple}")
     fpc = str(Path(__file__).with_name("fpc-for-windows"))
     for name, suffix, command in (
             ("gcc", ".c", (f"{triple}-gcc", *flags)),
             ("clang", ".c", ("clang", *clang)),
-            ("gcc", ".cpp", (f"{triple}-g++", "-std=c++20", *flags)),
+            ("gcc", ".cpp", (f"{triple}-g++", "-std=c++23", *flags)),
             ("clang", ".cpp", ("clang++", *clang, *cpp)),
             ("fpc", ".pas", (fpc, target, "-g", "-FU."))):
         yield Toolchain(name, suffix, command, shared=("-shared",), target=target)
@@ -58,8 +58,8 @@ def _windows_toolchains(target: str, triple: str) -> Iterator[Toolchain]:
 TOOLCHAINS = (
     Toolchain("gcc", ".c", ("gcc", *_C_FLAGS)),
     Toolchain("clang", ".c", ("clang", *_C_FLAGS)),
-    Toolchain("gcc", ".cpp", ("g++", "-std=c++20", *_C_FLAGS)),
-    Toolchain("clang", ".cpp", ("clang++", "-std=c++20", *_C_FLAGS)),
+    Toolchain("gcc", ".cpp", ("g++", "-std=c++23", *_C_FLAGS)),
+    Toolchain("clang", ".cpp", ("clang++", "-std=c++23", *_C_FLAGS)),
     Toolchain("rustc", ".rs", ("rustc", "--edition=2021"), optimized="-O"),
     Toolchain("ldc", ".d", ("ldc2",), output="-of={}"),
     Toolchain("gdc", ".d", ("gdc",)),

@@ -1,7 +1,8 @@
 # The parts of each library that weft calls, under the names that they have on Linux.
 # tools/build-windows-libraries runs this, with the unpacked source packages in SOURCES.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(weft_windows_libraries C)
+set(CMAKE_C_STANDARD 17) # They are older than C23.
 set(CMAKE_BUILD_TYPE Release)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG -w")
 

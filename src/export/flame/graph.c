@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 
-extern const uint8_t flame_script_start[], flame_script_end[];
+static const uint8_t flame_script[] = {
+#embed "script.js"
+};
 
 enum { WIDTH = 1200, MARGIN = 12, TOP = 82, ROW = 18, BOTTOM = 14, LABEL_INSET = 3 };
 static const double CHARACTER_WIDTH = 6.7; // Of an 11px monospace font, or a little more.
@@ -257,7 +259,7 @@ void flame_write(struct flame_graph *graph, struct sink *sink)
     write_head(graph, TOP + lay_out(&frames) * ROW + BOTTOM, &sink->out);
     write_frames(graph, &frames, sink);
     text_append(&sink->out, "</g>\n<script><![CDATA[\n");
-    buffer_bytes(&sink->out, flame_script_start, (size_t)(flame_script_end - flame_script_start));
+    buffer_bytes(&sink->out, flame_script, sizeof flame_script);
     text_append(&sink->out, "]]></script>\n</svg>\n");
     vec_free(&frames);
 }

@@ -14,7 +14,7 @@ static void append_styles(struct buffer *out)
         if (!has_suffix(file, ".css"))
             continue;
         text_append(out, "<style>\n");
-        buffer_bytes(out, file->start, (size_t)(file->end - file->start));
+        text_append(out, file->text);
         text_append(out, "</style>\n");
     }
 }
@@ -28,7 +28,7 @@ static void append_modules(struct buffer *out)
         if (!has_suffix(file, ".js"))
             continue;
         buffer_printf(out, "%s\n\"weft/%s\": \"data:text/javascript,", separator, file->name);
-        for (const uint8_t *byte = file->start; byte < file->end; byte++) {
+        for (const uint8_t *byte = (const uint8_t *)file->text; *byte; byte++) {
             if (*byte < ' ' || *byte > '~' || strchr("\"#%<?\\", *byte))
                 buffer_printf(out, "%%%02X", *byte);
             else
@@ -45,9 +45,7 @@ void page_write(struct buffer *out, struct span answers)
     const struct page_file *frame = page_files;
     while (!has_suffix(frame, ".html"))
         frame++;
-    struct buffer html = {0};
-    buffer_bytes(&html, frame->start, (size_t)(frame->end - frame->start));
-    const char *start = text_of(&html), *head_end = strstr(start, "</head>");
+    const char *start = frame->text, *head_end = strstr(start, "</head>");
 
     buffer_bytes(out, start, (size_t)(head_end - start));
     append_styles(out);
@@ -58,5 +56,4 @@ void page_write(struct buffer *out, struct span answers)
         text_append(out, "</script>\n");
     }
     text_append(out, head_end);
-    vec_free(&html);
 }

@@ -12,9 +12,11 @@ struct hook_system host_hook_system(bool is_32_bit)
 
 struct span host_runtime_image(bool is_32_bit)
 {
-    extern const uint8_t runtime_image_start[], runtime_image_end[];
+    alignas(16) static const uint8_t image[] = {
+#embed "runtime.bin"
+    };
     (void)is_32_bit;
-    return (struct span){runtime_image_start, (size_t)(runtime_image_end - runtime_image_start)};
+    return (struct span){image, sizeof image};
 }
 
 const char host_descriptor_word[] = "descriptor";
