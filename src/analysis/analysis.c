@@ -92,8 +92,7 @@ struct analysis *analysis_open(const char *path, const char *symbols_folder, str
     analysis->search = symbol_search_new(
         (struct symbol_search_options){.folders = folders,
                                        .folder_count = symbols_folder != NULL,
-                                       .use_servers = true,
-                                       .recorded_unix_ns = profile->run.started_unix_ns},
+                                       .use_servers = true},
         err);
     if (analysis->search)
         return analysis;

@@ -52,6 +52,15 @@ static bool init_pdb(struct binary *binary, struct error *err)
     return pdb_init(&binary->pdb, binary->bytes, err);
 }
 
+static bool init_map(struct binary *binary)
+{
+    binary->format = BINARY_MAP;
+    delphi_map_init(&binary->map, binary->bytes);
+    binary->has_names = binary->has_lines = binary->map.has_names;
+    binary->cut_short = binary->map.has_names && !binary->map.is_whole;
+    return true;
+}
+
 bool binary_init(struct binary *binary, struct span bytes, struct error *err)
 {
     *binary = (struct binary){.bytes = bytes};
@@ -61,6 +70,8 @@ bool binary_init(struct binary *binary, struct span bytes, struct error *err)
         return init_pe(binary, err);
     if (msf_has_magic(bytes))
         return init_pdb(binary, err);
+    if (delphi_map_has_magic(bytes))
+        return init_map(binary);
     return error_set(err, bytes.size ? "not an ELF, PE or PDB file" : "the file is empty");
 }
 
@@ -69,6 +80,7 @@ void binary_deinit(struct binary *binary)
     elf_deinit(&binary->elf);
     pe_deinit(&binary->pe);
     pdb_deinit(&binary->pdb);
+    delphi_map_deinit(&binary->map);
 }
 
 struct span binary_section_view(const struct binary *binary, const char *name)

@@ -77,5 +77,6 @@ struct name_match name_table_find(const struct name_table *table, uint64_t addre
     if (address - entry.address >= (entry.size & ~NAME_OPEN_ENDED) ||
         entry.name >= table->strings.size)
         return (struct name_match){0};
-    return (struct name_match){strings_at(table->strings, entry.name), address - entry.address};
+    return (struct name_match){strings_at(table->strings, entry.name), address - entry.address,
+                               entry.address + (entry.size & ~NAME_OPEN_ENDED)};
 }

@@ -48,6 +48,7 @@ void name_builder_free(struct name_builder *builder);
 struct name_match {
     const char *symbol; // NULL when no symbol holds the address.
     uint64_t offset;
+    uint64_t end; // It reaches no further.
 };
 
 struct name_match name_table_find(const struct name_table *table, uint64_t address);

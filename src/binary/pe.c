@@ -132,6 +132,14 @@ struct span pe_section_view(const struct pe *pe, const char *name)
     return (struct span){0};
 }
 
+const struct pe_section *pe_section_at(const struct pe *pe, uint64_t rva)
+{
+    for (size_t i = 0; i < pe->section_count; i++)
+        if (rva - pe->sections[i].rva < pe->sections[i].memory_size)
+            return &pe->sections[i];
+    return NULL;
+}
+
 struct span pe_view_from_rva(const struct pe *pe, uint64_t rva)
 {
     for (size_t i = 0; i < pe->section_count; i++) {

@@ -72,10 +72,8 @@ static uint64_t export_size(struct span unwind_entries, uint32_t rva)
 
 static bool is_code(const struct pe *pe, uint32_t rva)
 {
-    for (size_t i = 0; i < pe->section_count; i++)
-        if (rva - pe->sections[i].rva < pe->sections[i].memory_size)
-            return pe->sections[i].is_code;
-    return false;
+    const struct pe_section *section = pe_section_at(pe, rva);
+    return section && section->is_code;
 }
 
 struct export_names {

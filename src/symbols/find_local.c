@@ -47,6 +47,17 @@ static void try_pdb(struct attempt *attempt, const char *folder)
         try_path(attempt, "%s/%s", folder, path_last_part(attempt->query->pdb_path));
 }
 
+// Other linkers give their maps the same name, and those deserve no note.
+static void try_map(struct attempt *attempt, const char *folder)
+{
+    if (attempt->found || !attempt->query->program)
+        return;
+    const char *name = path_with_suffix(&attempt->arena, path_last_part(attempt->query->module_path), ".map");
+    const char *path = arena_printf(&attempt->arena, "%s/%s", folder, name);
+    if (symbol_file_is_map(path))
+        try_path(attempt, "%s", path);
+}
+
 struct symbol_file *find_in_folder(const struct symbol_query *query, const char *folder)
 {
     struct attempt attempt = {.query = query};
@@ -59,6 +70,7 @@ struct symbol_file *find_in_folder(const struct symbol_query *query, const char 
     try_link(&attempt, folder, "");
     try_path(&attempt, "%s/%s.debug", folder, name);
     try_path(&attempt, "%s/%s", folder, name);
+    try_map(&attempt, folder);
     return finish(&attempt);
 }
 
@@ -78,5 +90,6 @@ struct symbol_file *find_on_system(const struct symbol_query *query)
     try_link(&attempt, SYSTEM_FOLDER, folder);
     if (query->id.size)
         try_path(&attempt, "%s.debug", path);
+    try_map(&attempt, folder);
     return finish(&attempt);
 }

@@ -34,9 +34,13 @@ struct line_index {
 
 static void open_source(struct line_index *index)
 {
-    index->source = index->file->binary.format == BINARY_PDB
-                        ? line_source_of_pdb(index->file, index->module->notes)
-                        : line_source_of_dwarf(index->file, index->search, index->module);
+    const struct symbol_file *file = index->file;
+    if (file->binary.format == BINARY_PDB)
+        index->source = line_source_of_pdb(file, index->module->notes);
+    else if (file->binary.format == BINARY_MAP)
+        index->source = line_source_of_map(file);
+    else
+        index->source = line_source_of_dwarf(file, index->search, index->module);
     index->is_incomplete |= index->source->is_incomplete;
 }
 

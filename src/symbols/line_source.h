@@ -16,9 +16,10 @@ struct line_source {
     void (*close)(struct line_source *source);
 };
 
-// Both borrow their arguments. DWARF may be spread over further files, which `search` helps to
+// All borrow their arguments. DWARF may be spread over further files, which `search` helps to
 // find; it may be NULL.
 struct line_source *line_source_of_dwarf(const struct symbol_file *file,
                                          struct symbol_search *search,
                                          const struct symbol_query *module);
 struct line_source *line_source_of_pdb(const struct symbol_file *file, struct interner *notes);
+struct line_source *line_source_of_map(const struct symbol_file *file);

@@ -1,5 +1,6 @@
 #include "symbols/module_files.h"
 
+#include "binary/code_id.h"
 #include "symbols/search.h"
 
 #include <ctype.h>
@@ -18,7 +19,7 @@ static const char *likely_pdb_name(struct arena *owner, const char *path)
         *at = (char)tolower((unsigned char)*at);
     if (!strstr(".exe.dll.pyd.sys.ocx.", suffix))
         return NULL;
-    return arena_printf(owner, "%.*s.pdb", (int)(dot - name), name);
+    return path_with_suffix(owner, name, ".pdb");
 }
 
 void module_files_init(struct module_files *files, struct symbol_search *search, const char *path,
@@ -27,10 +28,11 @@ void module_files_init(struct module_files *files, struct symbol_search *search,
     *files = (struct module_files){.search = search};
     files->query = (struct symbol_query){
         .module_path = arena_text(&files->arena, span_of_text(path)),
-        .id = {arena_copy(&files->arena, id.data, id.size), id.size},
         .pdb_path = likely_pdb_name(&files->arena, path),
         .notes = notes,
     };
+    id.data = arena_copy(&files->arena, id.data, id.size);
+    *(is_code_id(id) ? &files->query.code_id : &files->query.id) = id;
 }
 
 void module_files_deinit(struct module_files *files)
@@ -47,11 +49,8 @@ void module_files_deinit(struct module_files *files)
 
 static bool is_recorded_build(const struct module_files *files, const struct symbol_file *file)
 {
-    uint64_t recorded_unix_ns = files->search ? files->search->options.recorded_unix_ns : 0;
-    if (files->query.id.size)
-        return span_equal(files->query.id, file->binary.id);
-    return !recorded_unix_ns ||
-           (!file->binary.id.size && file->modified_unix_ns <= recorded_unix_ns);
+    struct span id = files->query.id.size ? files->query.id : files->query.code_id;
+    return !id.size || binary_is_build(&file->binary, id);
 }
 
 const struct symbol_file *module_files_own(struct module_files *files)
@@ -61,6 +60,11 @@ const struct symbol_file *module_files_own(struct module_files *files)
     files->sought_own = true;
     const char *path = files->query.module_path;
     struct symbol_file *file = symbol_file_open(path, &files->own_error);
+    if (file && file->binary.format == BINARY_MAP) {
+        error_set(&files->own_error, "%s is a map: name the program that it lies beside", path);
+        symbol_file_close(file);
+        return NULL;
+    }
     if (file && !is_recorded_build(files, file)) {
         error_set(&files->own_error,
                   "%s is another build than the one that was recorded, so it was not used", path);
@@ -116,8 +120,10 @@ uint64_t module_files_address_in(const struct module_files *files, const struct 
     const struct binary *binary = &file->binary;
     if (binary->format == BINARY_ELF)
         return address;
-    if (binary->format == BINARY_PE)
-        return address < binary->pe.image_base ? address + binary->pe.image_base : address;
+    if (binary->format != BINARY_PDB) {
+        const struct pe *pe = binary->format == BINARY_PE ? &binary->pe : binary->map.program;
+        return address < pe->image_base ? address + pe->image_base : address;
+    }
     uint64_t base = address >= USUAL_LIBRARY_BASE ? USUAL_LIBRARY_BASE : USUAL_PROGRAM_BASE;
     if (files->own && files->own->binary.format == BINARY_PE)
         base = files->own->binary.pe.image_base;

@@ -12,8 +12,6 @@ struct symbol_search_options {
     const char *const *folders; // From --symbols; each may also be one file.
     size_t folder_count;
     bool use_servers; // Those in DEBUGINFOD_URLS and _NT_SYMBOL_PATH, if there are any.
-    // Not 0: a module without a build id that changed after this time counts as another build.
-    uint64_t recorded_unix_ns;
 };
 
 // What the modules of one recording share. Fails when a folder does not exist.

@@ -95,6 +95,8 @@ void names_init(struct names *names, const struct symbol_file *file, enum name_k
         names->table = elf_read_names(&binary->elf, kind, &names->builder);
     else if (binary->format == BINARY_PE)
         names->table = pe_read_names(&binary->pe, kind, &names->builder);
+    else if (binary->format == BINARY_MAP)
+        names->table = delphi_map_read_names(&binary->map, kind, &names->builder);
     else if (kind == NAME_VARIABLES)
         names->table = pdb_read_variable_names(&binary->pdb, &names->builder);
     else

@@ -1,29 +1,58 @@
 #include "symbols/query.h"
 
+#include "binary/code_id.h"
 #include "os/folder.h"
 #include "symbols/download.h"
+
+#define OTHER_BUILD "%s belongs to another build of %s, so it was not used"
 
 void symbol_query_describe(struct symbol_query *query, const struct binary *binary)
 {
     query->id = binary->id;
     query->link = debug_link_read(binary_section_view(binary, ".gnu_debuglink"));
-    query->code = binary_section_view(binary, ".text");
-    if (binary->format != BINARY_PE)
+    query->own = binary;
+    query->program = binary->format == BINARY_PE ? &binary->pe : NULL;
+    if (!query->program)
         query->pdb_path = NULL;
     else if (*binary->pe.pdb_path)
         query->pdb_path = binary->pe.pdb_path;
 }
 
-bool symbol_query_is_same_build(const struct symbol_query *query, const struct symbol_file *file)
+static bool has_same_code(const struct symbol_query *query, const struct binary *binary)
+{
+    if (!query->own)
+        return binary_is_build(binary, query->code_id);
+    return span_equal(binary_section_view(query->own, ".text"), binary_section_view(binary, ".text"));
+}
+
+static bool is_map_of_program(const struct symbol_query *query, struct symbol_file *file)
+{
+    const char *name = path_last_part(query->module_path);
+    if (!query->program)
+        symbol_note(query->notes, "%s was not used, since a map is of use only with %s itself",
+                    file->path, name);
+    else if (!file->binary.has_names)
+        symbol_note(query->notes, "%s lists no names. Set the linker's map file to Detailed (-GD)",
+                    file->path);
+    else if (!delphi_map_place(&file->binary.map, query->program))
+        symbol_note(query->notes, OTHER_BUILD, file->path, name);
+    else
+        return true;
+    return false;
+}
+
+bool symbol_query_is_same_build(const struct symbol_query *query, struct symbol_file *file)
 {
     const struct binary *binary = &file->binary;
     const char *name = path_last_part(query->module_path);
-    struct span code = binary_section_view(binary, ".text");
-    bool has_id = query->id.size || binary->id.size, has_code = query->code.size && code.size;
+    bool has_id = query->id.size || binary->id.size;
+    bool has_code = (query->own || query->code_id.size) && binary_section_view(binary, ".text").size;
     if (binary->cut_short) {
         symbol_note(query->notes, "%s is cut short or damaged, so it was not used", file->path);
         return false;
     }
+    if (binary->format == BINARY_MAP)
+        return is_map_of_program(query, file);
     if (!has_id && !has_code && !query->link.name) {
         symbol_note(query->notes,
                     "%s was not used: nothing shows that it belongs to this build of %s. Link "
@@ -32,10 +61,10 @@ bool symbol_query_is_same_build(const struct symbol_query *query, const struct s
         return false;
     }
     bool is_same = has_id     ? span_equal(query->id, binary->id)
-                   : has_code ? span_equal(query->code, code)
+                   : has_code ? has_same_code(query, binary)
                               : query->link.crc == debug_link_crc(binary->bytes);
     if (!is_same)
-        symbol_note(query->notes, "%s belongs to another build of %s, so it was not used",
+        symbol_note(query->notes, OTHER_BUILD,
                     file->path, name);
     return is_same;
 }
@@ -94,6 +123,12 @@ const char *path_last_part(const char *path)
     while (part > path && part[-1] != '/' && part[-1] != '\\')
         part--;
     return part;
+}
+
+const char *path_with_suffix(struct arena *owner, const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path_last_part(path), '.');
+    return arena_printf(owner, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, suffix);
 }
 
 char *path_folder(struct arena *owner, const char *path)

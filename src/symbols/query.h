@@ -11,18 +11,20 @@ struct symbol_query {
     enum symbol_need need;
     const char *module_path;
     struct span id;
+    struct span code_id; // What a recording holds in place of a missing id.
     const char *pdb_path; // NULL unless the module is one for Windows.
-    // The next two tell builds apart when there is no id. They need the module's own file.
+    // The next three tell builds apart when there is no id. They need the module's own file.
     struct debug_link link;
-    struct span code;
+    const struct binary *own;
+    const struct pe *program; // NULL unless the module is one for Windows.
     struct interner *notes;
 };
 
 // Adds what the module's own file tells.
 void symbol_query_describe(struct symbol_query *query, const struct binary *binary);
 
-// Leaves a note when the file is of another build, or is cut short.
-bool symbol_query_is_same_build(const struct symbol_query *query, const struct symbol_file *file);
+// Leaves a note when the file is of another build, or is cut short. Ties a map to its program.
+bool symbol_query_is_same_build(const struct symbol_query *query, struct symbol_file *file);
 
 bool symbol_file_meets(const struct symbol_file *file, enum symbol_need need);
 
@@ -39,6 +41,7 @@ char *symbol_id_text(struct arena *owner, struct span id); // In hexadecimal.
 
 // The last part of a path of either system.
 const char *path_last_part(const char *path);
+const char *path_with_suffix(struct arena *owner, const char *path, const char *suffix);
 char *path_folder(struct arena *owner, const char *path);
 const char *path_join(struct arena *owner, const char *folder,
                       const char *path); // Unless absolute.

@@ -106,6 +106,9 @@ static bool is_named_after_module(const struct symbol_query *query, const char *
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
         if (strncmp(name, module, length) == 0 && strcmp(name + length, suffixes[i]) == 0)
             return true;
+    size_t stem = strrchr(module, '.') ? (size_t)(strrchr(module, '.') - module) : length;
+    if (query->program && strncmp(name, module, stem) == 0 && strcmp(name + stem, ".map") == 0)
+        return symbol_file_is_map(path);
     return (query->link.name && strcmp(name, path_last_part(query->link.name)) == 0) ||
            (query->pdb_path && strcmp(name, path_last_part(query->pdb_path)) == 0);
 }

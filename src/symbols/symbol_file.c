@@ -50,6 +50,15 @@ struct symbol_file *symbol_file_of_mini_debug_info(const char *path, const struc
     return read_headers(file, path, buffer_view(&unpacked), err);
 }
 
+bool symbol_file_is_map(const char *path)
+{
+    struct span contents;
+    struct error unused;
+    bool is_map = os_map_file(path, &contents, &unused) && delphi_map_has_magic(contents);
+    os_unmap_file(contents);
+    return is_map;
+}
+
 void symbol_file_close(struct symbol_file *file)
 {
     if (!file)

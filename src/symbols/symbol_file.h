@@ -26,6 +26,8 @@ struct symbol_file *symbol_file_of_mapping(const char *path, struct span mapping
 struct symbol_file *symbol_file_of_mini_debug_info(const char *path, const struct elf *elf,
                                                    struct error *err);
 
+bool symbol_file_is_map(const char *path); // One of Delphi's.
+
 void symbol_file_close(struct symbol_file *file); // Takes NULL too.
 
 // A key for what is derived from the file. The caller frees it.

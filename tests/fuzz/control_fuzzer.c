@@ -4,6 +4,8 @@
 #include "fuzzer.h"
 #include "os/channel.h"
 
+#include <stdio.h>
+
 enum { PATIENCE_MS = 10000 };
 
 static void echo(void *context, struct arena *owner, enum control_command command,

@@ -38,7 +38,7 @@ def test_gcc_through_its_driver(weft, tmp_path):
     run([*command, tmp_path / "plain"])
     recording = weft.record(*command, tmp_path / "recorded", flags=EVERY_MODULE)
     assert (tmp_path / "recorded").read_bytes() == (tmp_path / "plain").read_bytes()
-    for module in ("cc1", "collect2", "libbfd", "libc.so"):
+    for module in ("cc1", "collect2", "liblto_plugin", "libc.so"):
         assert module in busy_modules(recording)
 
 

@@ -96,6 +96,6 @@ def build_id_of(elf: Path) -> str:
 def store_place(dll: Path) -> str:
     """Where a symbol store keeps the PDB that lies beside `dll`, or did."""
     record = run(["llvm-readobj", "--coff-debug-directory", dll]).stdout
-    guid = uuid.UUID(bytes_le=bytes.fromhex(re.findall(r"PDBGUID: \((.*)\)", record)[0]))
+    guid = uuid.UUID(re.findall(r"PDBGUID: (.*)", record)[0])
     age = int(re.findall(r"PDBAge: (\d+)", record)[0])
     return f"{dll.stem}.pdb/{guid.hex.upper()}{age:X}/{dll.stem}.pdb"

@@ -35,6 +35,18 @@ def test_from_a_folder(recording, weft, tmp_path):
     assert "int fill(" in "".join(SAMPLE.read_text().splitlines()[line - 2:line])
 
 
+def test_a_program_with_no_build_id_is_known_by_its_code(weft, tmp_path):
+    program = sample_elf("-Wl,--build-id=none")
+    stripped = split_off(program, tmp_path / "bin/sample", tmp_path / "unused")
+    recording = weft.record(stripped)
+    stripped.unlink()
+    shutil.copy(sample_elf("-Wl,--build-id=none", "-O0"), tmp_path / "sample")
+    report = recording.report("flat", "--symbols", tmp_path)
+    assert not report.named("fill") and any("another build" in note for note in report.notes)
+    shutil.copy(program, tmp_path / "sample")
+    assert recording.report("flat", "--symbols", tmp_path).calls("fill") == 1
+
+
 def test_the_unnamed_name_is_what_symbolize_takes(recording, weft):
     names = "\n".join(calls(recording.report()))
     assert "fill" in weft.run("symbolize", sample_elf("-gdwarf-5"), input=names).stdout.split()

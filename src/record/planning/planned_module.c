@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "base/table.h"
+#include "binary/code_id.h"
 #include "os/file.h"
 #include "os/heap.h"
 #include "os/thread.h"
@@ -20,6 +21,7 @@ struct opened {
     const struct module_format *format;
     struct stored_plan stored;
     struct cache_entry cached; // One of these two holds the plan.
+    struct code_id code_id;
     struct buffer made;
     struct arena arena;
 };
@@ -120,6 +122,10 @@ struct planned_module *planned_module_open(const char *open_path, const char *pa
     }
     module->plan = &opened->stored.plan;
     module->build_id = opened->file.binary.id;
+    if (!module->build_id.size) {
+        opened->code_id = code_id_of(&opened->file.binary);
+        module->build_id = (struct span){opened->code_id.bytes, sizeof opened->code_id.bytes};
+    }
     module->code_segments = opened->file.code_segments.items;
     module->code_segment_count = opened->file.code_segments.count;
     module->symbols = "none";
