@@ -38,6 +38,12 @@ static inline void address_set_add(struct address_set set, uint32_t address)
         address_set_add_word(set, address, UINT64_C(1) << address % 64);
 }
 
+static inline void address_set_remove(struct address_set set, uint32_t address)
+{
+    atomic_fetch_and_explicit(&set.words[address / 64], ~(UINT64_C(1) << address % 64),
+                              memory_order_relaxed);
+}
+
 // The first member from `start` on, or `end` when there is none before that.
 static inline uint32_t address_set_next(struct address_set set, uint32_t start, uint32_t end)
 {

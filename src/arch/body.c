@@ -83,6 +83,16 @@ static void note_call(const struct body *body, struct node *call)
         call->x.traits |= X86_NEVER_RETURNS;
 }
 
+static void skip_forwarder(const struct body *body, struct x86_instruction *x)
+{
+    if (!address_set_has(body->survey->stubs, x->target))
+        return;
+    struct x86_instruction stub;
+    x86_decode(body->decoder, code_image_bytes(body->survey->image, x->target), x->target, &stub);
+    if (stub.flow == FLOW_JUMP)
+        x->target = stub.target;
+}
+
 static void read_part(struct body *body, const struct survey_range *range)
 {
     struct body_part part = {range->code.start, range->code.end, (uint32_t)body->nodes.count, 0};
@@ -92,6 +102,8 @@ static void read_part(struct body *body, const struct survey_range *range)
     for (uint32_t at = part.start; at < part.end; at = x86_end(&x)) {
         survey_decode_next(body->survey, body->decoder,
                            (struct span){bytes + (at - part.start), part.end - at}, &x);
+        if (body->survey->has_forwarders && (x.flow == FLOW_CALL || x86_is_direct_jump(&x)))
+            skip_forwarder(body, &x);
         vec_reserve(&body->nodes, body->nodes.count + 1);
         node = &body->nodes.items[body->nodes.count++];
         *node = (struct node){
@@ -175,13 +187,6 @@ static void note_arrivals(struct body *body, const struct body_part *part)
         note_arrival(body, part->end, ARRIVAL_LANDING_PAD);
 }
 
-static bool releases_stack(const struct x86_instruction *x)
-{
-    return x->operation == OP_POP || x->operation == OP_LEAVE ||
-           (x->destination == X86_RSP && x->operation != OP_SUBTRACT &&
-            x->writes & X86_BIT(X86_RSP));
-}
-
 // The many forms of handler data need not be read: only the prologue and the epilogues may move.
 static void guard_for_handler(struct body *body)
 {
@@ -195,13 +200,13 @@ static void guard_for_handler(struct body *body)
         is_in_epilogue &= x->operation == OP_POP || is_exit;
         if (!is_prologue && !is_in_epilogue && x->operation != OP_PADDING) {
             node->is_pinned = true;
-            if (!releases_stack(x) && !is_watched && !is_exit && x->flow != FLOW_BRANCH)
+            if (!x86_releases_stack(x) && !is_watched && !is_exit && x->flow != FLOW_BRANCH)
                 x->traits |= X86_IS_IMMOVABLE;
         }
         // A handler may resume at the no-op that follows a call.
         node->is_pinned |= x->operation == OP_PADDING && x->length == 1 && !is_prologue &&
                            node > body->nodes.items && x86_falls_through(&node[-1].x);
-        is_in_epilogue = releases_stack(x);
+        is_in_epilogue = x86_releases_stack(x);
     }
 }
 
@@ -223,6 +228,9 @@ void body_read(struct body *body, const struct survey_range *range)
     if (range->code.flags & RANGE_HAS_HANDLER)
         guard_for_handler(body);
     vec_each (node, &body->nodes) {
+        if (body->convention->unwinder_reads_code && !node->ends_part)
+            node[1].is_read_by_unwinder =
+                x86_is_call(&node->x) || (node->is_read_by_unwinder && x86_releases_stack(&node->x));
         if (node->x.flow == FLOW_CALL)
             note_call(body, node);
         else if (node->x.flow == FLOW_INDIRECT_CALL && node->x.base == X86_NO_REGISTER &&

@@ -61,6 +61,7 @@ struct node {
     bool is_spare : 1;    // Padding that is never run.
     bool is_moved : 1;    // It runs only in the trampoline, so its bytes are free.
     bool stays : 1;       // A system call whose hooks are moved while it is not.
+    bool is_read_by_unwinder : 1; // Only what could be an epilogue lies between a call and it.
     bool is_copied : 1;   // It is in the trampoline, moved or not.
 };
 

@@ -36,4 +36,5 @@ void code_image_free(struct code_image *image)
     vec_free(&image->fixed);
     vec_free(&image->pointers);
     vec_free(&image->labels);
+    vec_free(&image->named);
 }

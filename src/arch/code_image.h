@@ -32,6 +32,7 @@ enum code_range_flag {
     // The system may resume it anywhere between its prologue and an epilogue, and finds the
     // handler for a fault by the fault's address.
     RANGE_HAS_HANDLER = 1 << 8,
+    RANGE_TRACED = 1 << 9, // The planner has followed its control, and so knows the data in it.
 };
 
 // A function, or a part of one.
@@ -43,6 +44,7 @@ struct code_range {
     uint32_t prologue_size; // With RANGE_HAS_HANDLER.
 };
 
+typedef VEC(struct code_range) code_range_list;
 typedef VEC(uint32_t) address_list;
 
 struct code_image {
@@ -52,7 +54,7 @@ struct code_image {
     bool is_position_dependent;
     bool calls_profiling_hooks;      // Imports such as mcount, which keep every register.
     VEC(struct code_region) regions; // Sorted and disjoint.
-    VEC(struct code_range) ranges;   // Sorted, disjoint, and each inside a REGION_CODE.
+    code_range_list ranges;   // Sorted, disjoint, and each inside a REGION_CODE.
     address_list entries;            // Addresses that the system calls.
     address_list import_slots;
     address_list relocated; // Words in code that the loader adds the load bias to.
@@ -60,6 +62,7 @@ struct code_image {
     address_list fixed;    // Bytes of code that the system or a debugger knows by their address.
     address_list pointers; // Addresses in code that data may hold.
     address_list labels;   // Those that other modules may know, and that may be data.
+    address_list named;    // Symbols that do not say whether they stand for a function or data.
 };
 
 const struct code_region *code_image_region(const struct code_image *image, uint32_t address);

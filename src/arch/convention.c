@@ -25,6 +25,7 @@ const struct convention convention_windows_x64 = {
     .scratch = WIN64_ARGUMENTS | X86_BIT(X86_RAX) | X86_BIT(X86_R10) | X86_BIT(X86_R11),
     .syscall_dispatcher = 0x7ffe1000,
     .has_tables_in_code = true,
+    .unwinder_reads_code = true,
     .has_image_offsets = true,
 };
 
@@ -37,5 +38,6 @@ const struct convention convention_windows_x86 = {
     .results = X86_BIT(X86_RAX) | X86_BIT(X86_RDX),
     .scratch = X86_VOLATILE,
     .callees_pop = true,
+    .has_frame_handlers = true,
     .has_tables_in_code = true,
 };

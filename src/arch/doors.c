@@ -14,7 +14,7 @@ bool node_needs_door(const struct body *body, uint32_t index)
         (node_falls_to_next(&nodes[index - 1]) && !nodes[index - 1].is_moved))
         return true;
     for (uint32_t i = nodes[index].first_source; i != NO_INDEX; i = nodes[i].next_source)
-        if (!nodes[i].is_moved && !x86_has_long_distance(&nodes[i].x))
+        if (!nodes[i].is_moved && !node_can_be_redirected(&nodes[i]))
             return true;
     return false;
 }
@@ -30,7 +30,7 @@ uint32_t door_room(const struct body *body, uint32_t index, uint32_t *blocker)
     *blocker = NO_INDEX;
     if (body->nodes.items[index].stays)
         return 0;
-    for (uint32_t room = 0;;) {
+    for (uint32_t room = -door_offset(&body->nodes.items[index]);;) {
         const struct node *node = &body->nodes.items[index++];
         room += node->x.length + node->spare_bytes;
         if (room >= JUMP_BYTES || node->ends_part)
@@ -66,7 +66,7 @@ static void find_doors_and_spares(struct layout *layout)
             uint32_t room = door_room(body, i, &blocker);
             vec_push(&layout->doors, (struct door){i, 0});
             jump_start = node->x.address;
-            jump_end = jump_start + (room >= JUMP_BYTES ? JUMP_BYTES : HOP_BYTES);
+            jump_end = jump_start + door_offset(node) + (room >= JUMP_BYTES ? JUMP_BYTES : HOP_BYTES);
         }
         uint32_t start = node->x.address, end = x86_end(&node->x);
         bool is_gone = node->is_moved && !node->stays;
@@ -81,7 +81,8 @@ static void find_doors_and_spares(struct layout *layout)
 
 static bool take_slot(struct layout *layout, struct spare_bytes *spare, struct door *door)
 {
-    uint32_t address = layout->body->nodes.items[door->node].x.address;
+    const struct node *node = &layout->body->nodes.items[door->node];
+    uint32_t address = node->x.address + door_offset(node);
     bool is_lent = spare->owner != NO_INDEX && spare->owner != layout->body->range->function;
     if (spare->end - spare->start < JUMP_BYTES ||
         (is_lent && layout->lender != NO_INDEX && layout->lender != spare->owner))

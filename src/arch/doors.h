@@ -27,6 +27,13 @@ static inline bool node_returns_in_place(const struct node *node)
     return x86_is_call(&node->x) || node->stays;
 }
 
+// An unwinder that reads code takes a jump out of the function for the end of an epilogue, unless a
+// no-op comes first.
+static inline uint32_t door_offset(const struct node *node)
+{
+    return node->is_read_by_unwinder;
+}
+
 static inline bool slot_is_in_reach(uint32_t door, uint32_t slot)
 {
     int64_t distance = (int64_t)slot - door - HOP_BYTES;

@@ -268,6 +268,27 @@ static bool reloads_stack_pointer(const struct body *body)
     return false;
 }
 
+// A helper may do it, and then only a label shows that there is a handler.
+static bool may_link_handler(const struct body *body)
+{
+    if (body->convention->has_frame_handlers)
+        vec_each (node, &body->nodes)
+            if ((node->is_reached && node->x.segment_prefix) ||
+                (node->is_label && !node->is_reached && body->range->has_call))
+                return true;
+    return false;
+}
+
+// Code that is made small has a `ret` for other paths right after a throw, with no room between.
+static void find_calls_that_never_return(struct body *body)
+{
+    vec_each (node, &body->nodes)
+        if (x86_is_call(&node->x) && node_falls_to_next(node) && !node->is_guessed &&
+            node->height > 0 && !body->convention->callees_pop && node[1].x.flow == FLOW_RETURN &&
+            node[1].is_reached && !node[1].is_guessed && node[1].height == 0)
+            node->x.traits |= X86_NEVER_RETURNS;
+}
+
 void flow_trace(struct flow *flow, struct body *body)
 {
     flow->evaluator.body = body;
@@ -284,8 +305,9 @@ void flow_trace(struct flow *flow, struct body *body)
     run_to_end(flow);
     start_at_side_entries(flow);
     start_at_labels(flow);
-    if (body->range->code.flags & RANGE_HAS_HANDLER)
+    if (body->range->code.flags & RANGE_HAS_HANDLER || may_link_handler(body))
         start_at_unreached_code(flow);
+    find_calls_that_never_return(body);
     if (flow->work_left <= 0)
         body_limit(body, PATCH_UNCHANGED, REASON_TOO_LARGE);
 }

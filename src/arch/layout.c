@@ -14,13 +14,13 @@ static bool move_short_sources(struct body *body, uint32_t index, uint32_t limit
     struct node *nodes = body->nodes.items;
     uint32_t count = 0;
     for (uint32_t i = nodes[index].first_source; i != NO_INDEX; i = nodes[i].next_source) {
-        if (nodes[i].is_moved || x86_has_long_distance(&nodes[i].x))
+        if (nodes[i].is_moved || node_can_be_redirected(&nodes[i]))
             continue;
         if (!can_move(&nodes[i]) || ++count > limit)
             return false;
     }
     for (uint32_t i = nodes[index].first_source; i != NO_INDEX; i = nodes[i].next_source)
-        nodes[i].is_moved |= !x86_has_long_distance(&nodes[i].x);
+        nodes[i].is_moved |= !node_can_be_redirected(&nodes[i]);
     return true;
 }
 
@@ -114,7 +114,7 @@ static bool try_freeing_slot(struct body *body, uint32_t first, uint32_t door, b
     if (nodes[first].is_moved || !nodes[first].is_reached)
         return false;
     bool is_door = node_needs_door(body, first);
-    uint32_t slot = nodes[first].x.address + (is_door ? JUMP_BYTES : 0), last = first;
+    uint32_t slot = nodes[first].x.address + (is_door ? door_offset(&nodes[first]) + JUMP_BYTES : 0), last = first;
     if ((is_door && !may_add_door) || !slot_is_in_reach(door, slot))
         return false;
     for (;; last++) {
@@ -138,7 +138,7 @@ static bool try_freeing_slot(struct body *body, uint32_t first, uint32_t door, b
 
 static bool free_slot_near(struct body *body, uint32_t index, bool may_add_door, bool may_move_call)
 {
-    uint32_t door = body->nodes.items[index].x.address;
+    uint32_t door = body->nodes.items[index].x.address + door_offset(&body->nodes.items[index]);
     for (uint32_t distance = 0; distance < SEARCH_NODES; distance++) {
         if (distance <= index &&
             try_freeing_slot(body, index - distance, door, may_add_door, may_move_call))
@@ -236,28 +236,46 @@ static unsigned slots_in_reach(const struct layout *layout, uint32_t address)
 }
 
 // Freeing a slot adds no door that lacks room, so the layout stays good.
-static void leave_slots(struct layout *layout, unsigned wanted)
+static void leave_slots(struct layout *layout, unsigned wanted, uint32_t node, uint32_t address)
+{
+    struct body *body = layout->body;
+    while (wanted && slots_in_reach(layout, address) < wanted &&
+           (free_slot_near(body, node, false, false) || free_slot_near(body, node, true, false)))
+        place_doors(layout);
+}
+
+static void lend_slots(struct layout *layout, struct wanted_slots wanted)
 {
     enum { TYPICAL_DISTANCE = 32 };
-    struct body *body = layout->body;
-    const struct body_part *part = body->parts.items;
-    while (slots_in_reach(layout, part->end + TYPICAL_DISTANCE) < wanted &&
-           (free_slot_near(body, part->node_count - 1, false, false) ||
-            free_slot_near(body, part->node_count - 1, true, false)))
-        place_doors(layout);
+    const struct body_part *part = layout->body->parts.items;
+    leave_slots(layout, wanted.at_start, 0, part->start - TYPICAL_DISTANCE);
+    leave_slots(layout, wanted.at_end, part->node_count - 1, part->end + TYPICAL_DISTANCE);
 }
 
 static void bequeath(struct layout *layout)
 {
-    uint32_t end = layout->body->parts.items[0].end;
+    const struct body_part *part = layout->body->parts.items;
+    size_t inherited_count = layout->inherited.count;
     layout->inherited.count = 0;
-    vec_each (spare, &layout->spares)
-        if (spare->end - spare->start >= JUMP_BYTES && spare->start < end + UINT8_MAX &&
-            spare->end - INT8_MIN > end)
+    for (size_t i = 0; i < layout->spares.count; i++) {
+        const struct spare_bytes *spare = &layout->spares.items[i];
+        bool is_near_edge = spare->start - part->start < INT8_MAX ||
+                            (spare->start < part->end + UINT8_MAX && spare->end - INT8_MIN > part->end);
+        if (spare->end - spare->start >= JUMP_BYTES && (i < inherited_count || is_near_edge))
             vec_push(&layout->inherited, *spare);
+    }
 }
 
-void layout_plan(struct layout *layout, struct body *body, unsigned wanted_slots)
+void layout_forget_before(struct layout *layout, uint32_t address)
+{
+    size_t kept = 0;
+    vec_each (spare, &layout->inherited)
+        if (spare->end - INT8_MIN > address)
+            layout->inherited.items[kept++] = *spare;
+    layout->inherited.count = kept;
+}
+
+void layout_plan(struct layout *layout, struct body *body, struct wanted_slots wanted)
 {
     layout->body = body;
     for (layout->mode = body->highest_mode; layout->mode > PATCH_UNCHANGED; layout->mode--) {
@@ -273,7 +291,7 @@ void layout_plan(struct layout *layout, struct body *body, unsigned wanted_slots
         return;
     }
     if (layout->mode == PATCH_FULL)
-        leave_slots(layout, wanted_slots);
+        lend_slots(layout, wanted);
     bequeath(layout);
 }
 

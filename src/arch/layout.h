@@ -26,13 +26,26 @@ struct layout {
     VEC(struct door) doors;
     uint32_t lender;
     spare_list spares;    // What this layout leaves over.
-    spare_list inherited; // What the functions before it left over.
+    spare_list inherited; // What earlier layouts left over.
     VEC(uint32_t) stuck;
 };
 
-// Finds room for the hooks of the highest mode that has room, and lowers the body to that. Tries
-// to leave `wanted_slots` spare slots near the end of the entry's part, for the next functions.
-void layout_plan(struct layout *layout, struct body *body, unsigned wanted_slots);
+// Spare slots that other functions need, near the two ends of the entry's part.
+struct wanted_slots {
+    unsigned at_start, at_end;
+};
+
+// Finds room for the hooks of the highest mode that has room, and lowers the body to that.
+void layout_plan(struct layout *layout, struct body *body, struct wanted_slots wanted);
+
+// No function that is still to be planned starts before the address.
+void layout_forget_before(struct layout *layout, uint32_t address);
+
+// Whether the jump can be sent into the trampoline by changing its distance.
+static inline bool node_can_be_redirected(const struct node *node)
+{
+    return x86_has_long_distance(&node->x) && !(node->is_read_by_unwinder && node->x.flow == FLOW_JUMP);
+}
 
 // Whether the node's role gets a hook in this layout.
 static inline bool layout_hooks(const struct layout *layout, const struct node *node)

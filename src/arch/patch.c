@@ -1,6 +1,7 @@
 #include "arch/plan.h"
 
-enum { FUNCTION_ALIGNMENT = 16, OPCODE_JUMP = 0xe9, OPCODE_HOP = 0xeb, OPCODE_TRAP = 0xcc };
+enum { FUNCTION_ALIGNMENT = 16 };
+enum { OPCODE_NO_OP = 0x90, OPCODE_JUMP = 0xe9, OPCODE_HOP = 0xeb, OPCODE_TRAP = 0xcc };
 
 // A step's place when it has none, being a tail jump that needs no hook.
 #define NO_PLACE UINT32_MAX
@@ -332,6 +333,8 @@ static void write_door(struct builder *builder, const struct plan_door *door)
         uint64_t distance =
             (uint32_t)(address_of(builder, door->function, door->target) - start - 5);
         add_edit(builder, door->address, OPCODE_JUMP | distance << 8, 5);
+    } else if (door->kind == DOOR_NO_OP) {
+        add_edit(builder, door->address, OPCODE_NO_OP, 1);
     } else if (door->kind == DOOR_DISTANCE) {
         add_edit(builder, door->address,
                  (uint32_t)(address_of(builder, door->function, door->target) - start - 4), 4);

@@ -87,12 +87,13 @@ enum plan_door_kind {
     DOOR_HOP,      // Two bytes that jump to the address `target`, which holds a DOOR_JUMP.
     DOOR_DISTANCE, // The last four bytes of a jump, which now goes to the step `target`.
     DOOR_CALL,     // The last four bytes of a call to the function `target`.
+    DOOR_NO_OP,    // One byte, before one of the first two.
 };
 
 struct plan_door {
     uint32_t address;
     uint32_t target;
-    uint32_t function : 30, kind : 2;
+    uint32_t function : 29, kind : 3;
 };
 
 // Control passes from one function to another with no call.

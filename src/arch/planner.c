@@ -8,7 +8,6 @@
 
 // A batch is planned in order, so that a function can use the spare bytes of those before it.
 enum { FUNCTIONS_PER_BATCH = 256 };
-enum { MAX_RETRACED = 8 };
 enum { LENDING_REACH = 96 };
 enum { MAX_FUNCTION_BYTES = 2 << 20 };
 
@@ -24,15 +23,8 @@ struct batch {
     struct register_edges edges;
 };
 
-// A batch as it was before one of its functions.
-struct checkpoint {
-    size_t steps, sites, doors, edges;
-    spare_list inherited;
-};
-
 struct scratch {
-    struct checkpoint checkpoints[MAX_RETRACED];
-    uint32_t cramped; // The last function that found no room at the first try.
+    address_list cramped; // The batch's functions that found no room at the first try.
     struct body body;
     struct flow flow;
     struct layout layout;
@@ -56,18 +48,34 @@ static bool is_tiny(const struct survey_range *range)
                                  range->padding_end - range->code.start < 3 * JUMP_BYTES);
 }
 
-// How many jumps of the next functions need a place outside them.
-static unsigned count_wanted_slots(const struct survey *survey, const struct survey_range *range,
-                                   uint32_t cramped)
+static const struct survey_range *entry_range(const struct survey *survey, uint32_t function)
 {
-    enum { SLOTS_FOR_CRAMPED = 4 };
-    unsigned count = 0;
+    return &survey->ranges.items[survey->functions.items[function]];
+}
+
+static bool is_cramped(const struct scratch *scratch, uint32_t function)
+{
+    size_t rank = vec_count_up_to_u32(&scratch->cramped, function);
+    return rank && scratch->cramped.items[rank - 1] == function;
+}
+
+// How many jumps of the functions around it need a place outside them.
+static struct wanted_slots count_wanted_slots(const struct survey *survey,
+                                              const struct scratch *scratch,
+                                              const struct survey_range *range)
+{
+    enum { SLOTS_FOR_CRAMPED = 3 };
+    struct wanted_slots wanted = {0};
     for (const struct survey_range *next = range + 1;
          next < survey->ranges.items + survey->ranges.count &&
          next->code.start - range->code.end < LENDING_REACH;
          next++)
-        count += next->function == cramped ? SLOTS_FOR_CRAMPED : is_tiny(next);
-    return count;
+        wanted.at_end += is_cramped(scratch, next->function) ? SLOTS_FOR_CRAMPED : is_tiny(next);
+    for (const struct survey_range *last = range;
+         scratch->cramped.count && last-- > survey->ranges.items &&
+         range->code.start - last->code.end < LENDING_REACH;)
+        wanted.at_start += is_cramped(scratch, last->function) ? SLOTS_FOR_CRAMPED : 0;
+    return wanted;
 }
 
 static uint64_t size_of(const struct survey *survey, const struct survey_range *part)
@@ -82,7 +90,7 @@ static void plan_function(struct planner *planner, struct scratch *scratch, stru
                           uint32_t index)
 {
     const struct survey *survey = &planner->survey;
-    const struct survey_range *range = &survey->ranges.items[survey->functions.items[index]];
+    const struct survey_range *range = entry_range(survey, index);
     struct plan_function *function = &planner->functions[index];
     *function = (struct plan_function){.address = range->code.start, .lender = NO_INDEX};
     if (size_of(survey, range) > MAX_FUNCTION_BYTES) {
@@ -95,7 +103,7 @@ static void plan_function(struct planner *planner, struct scratch *scratch, stru
     flow_trace(&scratch->flow, body);
     assign_roles(body);
     planner->uses[index] = registers_summarize(body, &batch->edges);
-    layout_plan(&scratch->layout, body, count_wanted_slots(survey, range, scratch->cramped));
+    layout_plan(&scratch->layout, body, count_wanted_slots(survey, scratch, range));
     choose_copies(&scratch->layout);
 
     function->lender = scratch->layout.lender;
@@ -106,40 +114,30 @@ static void plan_function(struct planner *planner, struct scratch *scratch, stru
     write_steps(&scratch->layout, &batch->draft, function);
 }
 
-static void save_checkpoint(struct scratch *scratch, const struct batch *batch, uint32_t index)
+// A cramped function waits until those after it that could lend it bytes have been planned.
+static void plan_functions(struct planner *planner, struct scratch *scratch, struct batch *batch,
+                           uint32_t first, uint32_t end)
 {
-    struct checkpoint *checkpoint = &scratch->checkpoints[index % MAX_RETRACED];
-    *checkpoint =
-        (struct checkpoint){batch->draft.steps.count, batch->draft.sites.count,
-                            batch->draft.doors.count, batch->edges.count, checkpoint->inherited};
-    checkpoint->inherited.count = 0;
-    vec_append(&checkpoint->inherited, &scratch->layout.inherited);
-}
-
-static void restore_checkpoint(struct scratch *scratch, struct batch *batch, uint32_t index)
-{
-    const struct checkpoint *checkpoint = &scratch->checkpoints[index % MAX_RETRACED];
-    batch->draft.steps.count = checkpoint->steps;
-    batch->draft.sites.count = checkpoint->sites;
-    batch->draft.doors.count = checkpoint->doors;
-    batch->edges.count = checkpoint->edges;
+    const struct survey *survey = &planner->survey;
+    size_t waiting = 0;
     scratch->layout.inherited.count = 0;
-    vec_append(&scratch->layout.inherited, &checkpoint->inherited);
+    for (uint32_t next = first; next <= end; next++) {
+        uint32_t address = next < end ? entry_range(survey, next)->code.start : UINT32_MAX;
+        for (; waiting < scratch->cramped.count; waiting++) {
+            const struct survey_range *range = entry_range(survey, scratch->cramped.items[waiting]);
+            if (address < range->code.end + LENDING_REACH) {
+                address = (uint32_t)min_u64(address, range->code.start);
+                break;
+            }
+            plan_function(planner, scratch, batch, range->function);
+        }
+        layout_forget_before(&scratch->layout, address);
+        if (next < end && !is_cramped(scratch, next))
+            plan_function(planner, scratch, batch, next);
+    }
 }
 
-// The first function from `lowest` on that ends near enough to lend bytes to the one at `index`.
-static uint32_t first_lender(const struct survey *survey, uint32_t lowest, uint32_t index)
-{
-    const struct survey_range *ranges = survey->ranges.items;
-    const uint32_t *entries = survey->functions.items;
-    uint32_t first = index;
-    while (first > lowest && index - first + 1 < MAX_RETRACED &&
-           ranges[entries[index]].code.start - ranges[entries[first - 1]].code.end < LENDING_REACH)
-        first--;
-    return first;
-}
-
-// When a function finds no room, those before it are planned once more, to leave it some.
+// When some function finds no room, the batch is planned once more, to leave it some.
 static void plan_batch(void *context, size_t batch_index, size_t worker)
 {
     struct planner *planner = context;
@@ -147,23 +145,19 @@ static void plan_batch(void *context, size_t batch_index, size_t worker)
     scratch->body.survey = &planner->survey;
     scratch->body.convention = planner->survey.image->convention;
     scratch->body.decoder = survey_decoder(&planner->survey, worker);
-    scratch->layout.inherited.count = 0;
-    scratch->cramped = NO_INDEX;
+    scratch->cramped.count = 0;
     struct batch *batch = &planner->batches[batch_index];
-    uint32_t lowest = (uint32_t)batch_index * FUNCTIONS_PER_BATCH;
-    size_t end = min_u64(lowest + FUNCTIONS_PER_BATCH, planner->survey.functions.count);
-    for (uint32_t next = lowest; next < end;) {
-        uint32_t index = next++;
-        save_checkpoint(scratch, batch, index);
-        plan_function(planner, scratch, batch, index);
-        if (planner->functions[index].reason != REASON_NO_ROOM ||
-            (scratch->cramped != NO_INDEX && index <= scratch->cramped))
-            continue;
-        next = first_lender(&planner->survey, lowest, index);
-        restore_checkpoint(scratch, batch, next);
-        scratch->cramped = index;
-        lowest = index + 1;
-    }
+    uint32_t first = (uint32_t)batch_index * FUNCTIONS_PER_BATCH;
+    uint32_t end = (uint32_t)min_u64(first + FUNCTIONS_PER_BATCH, planner->survey.functions.count);
+    plan_functions(planner, scratch, batch, first, end);
+    for (uint32_t i = first; i < end; i++)
+        if (planner->functions[i].reason == REASON_NO_ROOM)
+            vec_push(&scratch->cramped, i);
+    if (!scratch->cramped.count)
+        return;
+    plan_draft_free(&batch->draft);
+    batch->edges.count = 0;
+    plan_functions(planner, scratch, batch, first, end);
 }
 
 static void join_batch(struct made_plan *made, struct register_edges *edges, struct batch *batch,
@@ -202,8 +196,7 @@ static void free_scratch(struct planner *planner)
         body_free(&planner->scratch[i].body);
         flow_free(&planner->scratch[i].flow);
         layout_free(&planner->scratch[i].layout);
-        for (size_t j = 0; j < MAX_RETRACED; j++)
-            vec_free(&planner->scratch[i].checkpoints[j].inherited);
+        vec_free(&planner->scratch[i].cramped);
     }
     free(planner->scratch);
     survey_deinit(&planner->survey);
@@ -235,6 +228,7 @@ void plan_make(struct made_plan *made, const struct code_image *image,
     free(planner.batches);
     free(planner.uses);
     vec_sort_by_leading_u32(&made->draft.doors);
+    vec_sort_by_leading_u32(&made->links);
     made->plan = (struct plan){
         .image = image,
         .functions = {made->functions.items, made->functions.count},

@@ -141,6 +141,27 @@ static void assign_syscall(struct body *body, struct node *node)
         node->argument = (uint32_t)-1;
 }
 
+static bool runs_into_data(const struct node *node)
+{
+    return node_falls_to_next(node) && node[1].x.operation == OP_DATA && !x86_is_call(&node->x) &&
+           node->x.operation != OP_PADDING && !node->is_guessed;
+}
+
+// With handlers in frames, that is how a `finally` block is run when nothing was thrown.
+static bool calls_own_label(const struct body *body, const struct x86_instruction *call)
+{
+    return call->target != body->range->code.start && body_contains(body, call->target) &&
+           (!body->convention->has_frame_handlers || call->target == x86_end(call));
+}
+
+// MSVC's `__except` block is entered on the thrower's stack, and starts by loading its own.
+static bool resumes_after_exception(const struct body *body, const struct node *node)
+{
+    const struct x86_instruction *x = &node->x;
+    return body->convention->has_frame_handlers && node->role == ROLE_NONE && node->is_label &&
+           x->operation == OP_MOVE && x->destination == X86_RSP && x->base == X86_RBP;
+}
+
 static void assign_role(struct body *body, struct node *node, const struct interior *interior)
 {
     const struct x86_instruction *x = &node->x;
@@ -154,11 +175,20 @@ static void assign_role(struct body *body, struct node *node, const struct inter
         assign_return(body, node);
     else if (node->role == ROLE_SYSCALL)
         assign_syscall(body, node);
-    else if (x->flow == FLOW_INVALID)
+    else if (x->flow == FLOW_INVALID || runs_into_data(node))
         body_limit(body, PATCH_WATCHED, REASON_DATA_IN_CODE);
-    else if (x->flow == FLOW_CALL && x->target != body->range->code.start &&
-             body_contains(body, x->target))
+    else if (x->flow == FLOW_CALL && calls_own_label(body, x))
         body_limit(body, PATCH_WATCHED, REASON_ODD_STACK);
+    else if (resumes_after_exception(body, node))
+        body_add_site(body, node, ROLE_SWITCH, site_of_source(body, x));
+}
+
+static bool is_filler(const struct node *node)
+{
+    bool skips_padding = node->x.flow == FLOW_JUMP && !node->ends_part &&
+                         node[1].x.operation == OP_PADDING &&
+                         node->x.target - x86_end(&node->x) < MAX_PADDING_BYTES;
+    return node->x.operation == OP_PADDING || node->x.flow >= FLOW_TRAP || skips_padding;
 }
 
 // Code that was not reached may run all the same, so its jumps must stay good.
@@ -166,6 +196,7 @@ static struct interior study_interior(struct body *body)
 {
     struct interior interior = {0};
     bool follows_code = false;
+    bool is_unexplained = false; // What comes before the node may run into it.
     vec_each (node, &body->nodes) {
         if (node->is_reached) {
             bool is_loose = node->is_label && !node->is_dispatched;
@@ -174,12 +205,11 @@ static struct interior study_interior(struct body *body)
         } else if (node->destination != NO_INDEX) {
             body->nodes.items[node->destination].is_pinned = true;
         }
-        bool skips_padding = node->x.flow == FLOW_JUMP && !node->ends_part &&
-                             node[1].x.operation == OP_PADDING &&
-                             node->x.target - x86_end(&node->x) < MAX_PADDING_BYTES;
-        bool is_filler =
-            node->x.operation == OP_PADDING || node->x.flow >= FLOW_TRAP || skips_padding;
-        interior.has_unreached_code |= !node->is_reached && !is_filler;
+        node->is_pinned |= is_unexplained && node->is_reached;
+        if (node->is_reached || node->x.operation != OP_PADDING)
+            is_unexplained = !node->is_reached && !node->ends_part &&
+                             (x86_falls_through(&node->x) || node->x.operation == OP_DATA);
+        interior.has_unreached_code |= !node->is_reached && !is_filler(node);
     }
     vec_each (node, &body->nodes) {
         node->is_spare = follows_code && !node->is_reached && !node->is_pinned &&

@@ -109,7 +109,8 @@ static bool is_switch(struct body *body, const struct machine *machine, uint32_t
     // A register that its caller would expect it to preserve: it continues some other code.
     if (source < X86_REGISTER_COUNT &&
         !(X86_BIT(source) & (machine->defined | body->convention->scratch))) {
-        if (!machine->is_guessed)
+        // MSVC calls a helper to make a frame that has handlers.
+        if (!machine->is_guessed && !(body->convention->has_frame_handlers && machine->had_frame))
             body_limit(body, PATCH_WATCHED, REASON_NOT_CALLED);
         return false;
     }

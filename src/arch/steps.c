@@ -158,10 +158,12 @@ static void write_copies(struct writer *writer)
             continue;
         bool is_door = door < doors_end && door->node == i;
         if (is_door) {
+            uint32_t start = node->x.address + door_offset(node);
+            if (door_offset(node))
+                add_door(writer, DOOR_NO_OP, node->x.address, 0);
             if (door->slot)
-                add_door(writer, DOOR_HOP, node->x.address, door->slot);
-            add_door(writer, DOOR_JUMP, door->slot ? door->slot : node->x.address,
-                     next_step(writer));
+                add_door(writer, DOOR_HOP, start, door->slot);
+            add_door(writer, DOOR_JUMP, door->slot ? door->slot : start, next_step(writer));
             door++;
         }
         if (i == 0 && writer->layout->mode == PATCH_FULL)
@@ -193,7 +195,7 @@ static void redirect(struct writer *writer, struct node *node)
         node->argument = next_step(writer) - 1;
     } else if (node->destination != NO_INDEX) {
         node->argument = nodes[node->destination].step;
-        is_editable &= nodes[node->destination].is_moved;
+        is_editable &= nodes[node->destination].is_moved && node_can_be_redirected(node);
     } else {
         return;
     }

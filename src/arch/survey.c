@@ -4,6 +4,7 @@
 #include "arch/grouping.h"
 #include "arch/inline_tables.h"
 #include "arch/jump_tables.h"
+#include "arch/padding.h"
 #include "base/arena.h"
 #include "base/sort.h"
 
@@ -76,6 +77,7 @@ static void scan_range(struct survey *survey, struct survey_worker *worker,
 {
     const uint8_t *bytes = code_image_bytes(survey->image, range->code.start).data;
     bool runs_on = false, uses_gs = false, is_clean = true;
+    bool may_hide_tables = survey->image->convention->has_tables_in_code && !(range->code.flags & RANGE_TRACED);
     uint64_t starts = 0;
     struct x86_instruction instruction = {.address = range->code.start};
     for (uint32_t at = range->code.start; at < range->code.end; at = x86_end(&instruction)) {
@@ -89,7 +91,7 @@ static void scan_range(struct survey *survey, struct survey_worker *worker,
             address_set_add_word(survey->instructions, at, starts);
             starts = 0;
         }
-        if (instruction.target && survey->image->convention->has_tables_in_code)
+        if (instruction.target && may_hide_tables)
             inline_tables_note(&worker->tables, survey, &range->code, &instruction);
         if (instruction.target)
             note_target(survey, worker, &range->code, &instruction, is_clean);
@@ -134,11 +136,8 @@ static void run_over_ranges(struct survey *survey, plan_job *job)
     survey->workers->run((survey->ranges.count + RANGES_PER_JOB - 1) / RANGES_PER_JOB, job, survey);
 }
 
-static void add_ranges(struct survey *survey, const struct code_range *ranges, size_t count)
+static void scan_new_ranges(struct survey *survey)
 {
-    vec_reserve(&survey->ranges, survey->ranges.count + count);
-    for (size_t i = 0; i < count; i++)
-        vec_push(&survey->ranges, (struct survey_range){.code = ranges[i]});
     vec_sort_by_leading_u32(&survey->ranges);
     survey->range_starts.count = 0;
     vec_each (range, &survey->ranges)
@@ -146,12 +145,36 @@ static void add_ranges(struct survey *survey, const struct code_range *ranges, s
     run_over_ranges(survey, scan_job);
 }
 
+// Where data lies among the code, a range with no size gets its bounds from its control flow.
+static void find_ranges(struct survey *survey)
+{
+    const struct code_image *image = survey->image;
+    code_range_list unsized = {0};
+    vec_each (range, &image->ranges) {
+        if (range->flags & RANGE_OPEN_ENDED && image->convention->has_tables_in_code)
+            vec_push(&unsized, *range);
+        else
+            vec_push(&survey->ranges, (struct survey_range){.code = *range});
+    }
+    scan_new_ranges(survey);
+    code_range_list found = discover_ranges(survey, &unsized);
+    vec_each (range, &found)
+        vec_push(&survey->ranges, (struct survey_range){.code = *range});
+    if (found.count)
+        scan_new_ranges(survey);
+    vec_free(&found);
+    vec_free(&unsized);
+}
+
 static uint32_t find_padding_end(const struct survey *survey, struct x86_decoder *decoder,
                                  uint32_t at, uint32_t limit)
 {
     const struct address_set used[] = {survey->referenced, survey->side_entries, survey->labels,
-                                       survey->landing_pads};
-    uint32_t end = discovery_skip_padding(survey->image, decoder, at, limit);
+                                       survey->landing_pads, survey->relocated};
+    uint32_t end = skip_padding(survey->image, decoder, at, limit);
+    // Data may start with a byte that reads as a no-op.
+    if (end < limit && survey->image->convention->has_tables_in_code)
+        end = (uint32_t)max_u64(at, align_down(end, sizeof(uint32_t)));
     for (size_t i = 0; i < COUNT_OF(used); i++)
         end = address_set_next(used[i], at, end);
     return end;
@@ -212,12 +235,30 @@ static bool is_stub(const struct survey *survey, const struct code_range *range)
            x86_names_slot(&first) && address_set_has(survey->import_slots, first.target);
 }
 
+// Such a linker sends every call through a table of jumps, which have no names.
+static bool is_forwarder(const struct survey *survey, const struct survey_range *range)
+{
+    enum { JUMP = 0xe9, JUMP_SIZE = 5 };
+    const struct code_range *code = &range->code;
+    if (code->flags & (RANGE_NAMED | RANGE_DESCRIBED) || range->jump_count != 1 ||
+ code->end - code->start != JUMP_SIZE)
+        return false;
+    struct span own = code_image_bytes(survey->image, code->start);
+    struct span before = code_image_bytes(survey->image, code->start - JUMP_SIZE);
+    return own.size > JUMP_SIZE && own.data[0] == JUMP &&
+           (own.data[JUMP_SIZE] == JUMP || (before.size && before.data[0] == JUMP));
+}
+
 static void drop_stubs(struct survey *survey)
 {
     size_t kept = 0;
     vec_each (range, &survey->ranges) {
         if (is_stub(survey, &range->code)) {
             address_set_add(survey->stubs, range->code.start);
+        } else if (is_forwarder(survey, range)) {
+            address_set_add(survey->stubs, range->code.start);
+            address_set_add(survey->called, range->jumps[0].target);
+            survey->has_forwarders = true;
         } else {
             survey->range_starts.items[kept] = range->code.start;
             survey->ranges.items[kept++] = *range;
@@ -259,11 +300,7 @@ void survey_init(struct survey *survey, const struct code_image *image,
     add_all(survey->import_slots, &image->import_slots);
     add_all(survey->called, &image->entries);
 
-    add_ranges(survey, image->ranges.items, image->ranges.count);
-    struct discovered_ranges found = discover_ranges(survey);
-    if (found.count)
-        add_ranges(survey, found.items, found.count);
-    free(found.items);
+    find_ranges(survey);
     if (image->import_slots.count)
         drop_stubs(survey);
     group_ranges(survey);

@@ -46,9 +46,10 @@ struct survey {
     struct address_set side_entries; // Called, or jumped to from another function.
     struct address_set labels;       // Targets of jump tables.
     struct address_set landing_pads, fixed, relocated, import_slots;
-    struct address_set stubs; // Jumps through an import slot, among the code. They have no range.
+    // Jumps through an import slot, and the forwarders of an incremental link. They have no range.
+    struct address_set stubs;
     struct address_set data;  // Bytes of code that are known to be tables.
-    bool uses_gs;
+    bool uses_gs, has_forwarders;
 };
 
 void survey_init(struct survey *survey, const struct code_image *image,

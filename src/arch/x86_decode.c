@@ -127,6 +127,16 @@ static uint32_t find_target(const struct code_image *image, const struct x86_ins
     return named ? named : code_image_address(image, (uint64_t)displacement & mask);
 }
 
+// 32-bit code is padded with `lea esi, [esi]` or `mov eax, eax`. But Windows' functions start with
+// `mov edi, edi`.
+static bool copies_register_to_itself(const struct x86_instruction *x)
+{
+    if (x->operation == OP_MOVE)
+        return x->source == x->destination && x->source != X86_RDI;
+    return x->operation == OP_ADDRESS && x->base == x->destination && x->index == X86_NO_REGISTER &&
+           !x->displacement;
+}
+
 void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
                 struct x86_instruction *out)
 {
@@ -150,9 +160,7 @@ void x86_decode(struct x86_decoder *decoder, struct span code, uint32_t address,
     // Windows' older way into the kernel lies right behind a `ret` that needs room.
     if (out->length == 2 && memcmp(code.data, "\xcd\x2e", 2) == 0)
         out->traits &= (uint8_t)~X86_IS_IMMOVABLE;
-    // Assemblers for 32-bit code pad with `lea esi, [esi]`.
-    if (out->operation == OP_ADDRESS && out->base == out->destination &&
-        out->index == X86_NO_REGISTER && !displacement) {
+    if (copies_register_to_itself(out)) {
         out->operation = OP_PADDING;
         out->destination = X86_NO_REGISTER;
         out->reads = out->writes = out->defines = 0;

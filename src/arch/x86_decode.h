@@ -47,6 +47,7 @@ enum x86_trait {
     X86_USES_GS = 1 << 3,
     X86_IS_IMMOVABLE = 1 << 4,
     X86_NEVER_RETURNS = 1 << 5, // Of a call. Not set by decoding.
+    X86_IS_UNUSUAL = 1 << 6,    // It is far more often a misreading of data than real.
 };
 
 struct x86_instruction {
@@ -92,6 +93,13 @@ static inline bool x86_names_slot(const struct x86_instruction *instruction)
 static inline bool x86_has_long_distance(const struct x86_instruction *instruction)
 {
     return instruction->length - instruction->field_offset == 4;
+}
+
+static inline bool x86_releases_stack(const struct x86_instruction *x)
+{
+    return x->operation == OP_POP || x->operation == OP_LEAVE ||
+           (x->destination == X86_RSP && x->operation != OP_SUBTRACT &&
+            x->writes & X86_BIT(X86_RSP));
 }
 
 // For one thread.

@@ -153,6 +153,24 @@ static unsigned traits_of(const ZydisDecodedInstruction *decoded)
     return waits || decoded->attributes & repeats ? X86_IS_SLOW : 0;
 }
 
+static bool is_unusual(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands)
+{
+    static const ZydisMnemonic mnemonics[] = {
+        ZYDIS_MNEMONIC_ARPL, ZYDIS_MNEMONIC_BOUND, ZYDIS_MNEMONIC_CLI,  ZYDIS_MNEMONIC_STI,
+        ZYDIS_MNEMONIC_INT1, ZYDIS_MNEMONIC_INTO,  ZYDIS_MNEMONIC_SALC, ZYDIS_MNEMONIC_XLAT,
+        ZYDIS_MNEMONIC_LES,  ZYDIS_MNEMONIC_LDS,   ZYDIS_MNEMONIC_SLDT, ZYDIS_MNEMONIC_STR,
+    };
+    for (size_t i = 0; i < COUNT_OF(mnemonics); i++)
+        if (decoded->mnemonic == mnemonics[i])
+            return true;
+    bool adds_byte_to_memory = decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT &&
+                               !decoded->opcode && operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY;
+    bool moves_segment = decoded->operand_count && operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                         ZydisRegisterGetClass(operands[0].reg.value) == ZYDIS_REGCLASS_SEGMENT;
+    return adds_byte_to_memory || moves_segment || decoded->address_width == 16 ||
+           decoded->meta.category == ZYDIS_CATEGORY_DECIMAL;
+}
+
 static enum x86_operation move_operation(const ZydisDecodedOperand *operands, bool is_word,
                                          const struct x86_instruction *out)
 {
@@ -244,7 +262,7 @@ void x86_summarize(const ZydisDecodedInstruction *decoded, const ZydisDecodedOpe
     *out = (struct x86_instruction){
         .length = decoded->length,
         .flow = (uint8_t)flow_of(decoded),
-        .traits = (uint8_t)traits_of(decoded),
+        .traits = (uint8_t)(traits_of(decoded) | (is_unusual(decoded, operands) ? X86_IS_UNUSUAL : 0)),
         .destination = decoded->operand_count ? operand_register(&operands[0]) : X86_NO_REGISTER,
         .source = decoded->operand_count > 1 ? operand_register(&operands[1]) : X86_NO_REGISTER,
         .base = X86_NO_REGISTER,

@@ -28,6 +28,8 @@ static void add_symbol(struct range_search *search, const struct code_symbol *sy
     if (symbol->kind == SYMBOL_LABEL) {
         if (!symbol->is_local)
             vec_push(&search->image->labels, symbol->address);
+        if (search->image->convention->has_tables_in_code)
+            vec_push(&search->image->named, symbol->address);
         return;
     }
     uint32_t flags = RANGE_NAMED | (symbol->is_exported ? RANGE_DESCRIBED : 0) |

@@ -1,7 +1,7 @@
 // A timer unwinds the stack from wherever it lands, hooks included, and always reaches main.
 // calls: main step:* handler:*
 // flags: -rdynamic
-// not: static lto O0
+// not: static lto
 #include "tiny.h"
 
 #include <dlfcn.h>

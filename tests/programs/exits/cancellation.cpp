@@ -1,6 +1,5 @@
 // Threads are cancelled inside system calls, and their destructors still run.
 // expect: main worker:3 { blocks:3 cleanup:3 }
-// optional: worker
 // not: windows
 #include "threads.h"
 

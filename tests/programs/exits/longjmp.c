@@ -1,5 +1,4 @@
 // expect: main { catcher:2 { middle:2 { leave:2 } after:2 } }
-// optional: main
 // holds: catcher
 // fibers: other:0
 #include "tiny.h"

@@ -1,5 +1,4 @@
 // expect: main { passes_on:1000 { jumper:1000 { thrower:1000 } noted:1000 } caught:1000 }
-// optional: passes_on thrower
 #include "tiny.h"
 
 LEAF(noted)

@@ -1,7 +1,7 @@
 // Small stacks side by side, switching straight to one another.
 // expect: main body:4 { step:40 { leaf:36 } }
 // fibers: body:4
-// not: lto Os gcc-O0
+// not: lto
 #include "switch.h"
 
 static char stacks[4][2048];

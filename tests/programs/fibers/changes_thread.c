@@ -1,5 +1,4 @@
 // expect: main carrier:6 { leaf:6 } body { outer { step:6 { leaf:5 } } }
-// optional: outer
 // fibers: body
 #include "contexts.h"
 #include "threads.h"

@@ -3,7 +3,7 @@
 // fibers: body
 // flags: -mno-red-zone
 // holds: main
-// not: Os win32
+// not: win32
 #include "tiny.h"
 
 INLINE void swap(void **save, void *load)

@@ -2,7 +2,7 @@
 // expect: main { resume:5 { leaf:5 } } body { step:5 { leaf:5 } }
 // fibers: body
 // holds: resume
-// not: lto Os
+// not: lto
 #include "tiny.h"
 
 struct context {

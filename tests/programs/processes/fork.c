@@ -1,6 +1,5 @@
 // What was open at the fork is not counted again in the child.
 // expect: main { before:5 spawn:2 { in_child:2000 in_parent:2 } after:3 }
-// optional: main
 #include "children.h"
 
 LEAF(before)

@@ -1,6 +1,5 @@
 // These load the stack pointer from a register, and none of them is a stack switch.
 // expect: main { variable:3 { leaf:6 } grown:3 { leaf:3 } aligned:3 { leaf:3 } }
-// optional: aligned
 // fibers: other:0
 #include "tiny.h"
 

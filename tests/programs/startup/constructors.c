@@ -1,5 +1,4 @@
 // expect: earliest { leaf } early { leaf } main { leaf } on_exit_call { leaf } late { leaf }
-// optional: on_exit_call
 #include "tiny.h"
 
 LEAF(leaf)
