@@ -7,6 +7,8 @@ PYTHON ?= /usr/bin/python3
 # What `make test` passes to pytest, and `make bench` to bench/run.py.
 TESTS ?=
 BENCH ?=
+# `make test WITH_WINE=` leaves out weft.exe, and so needs neither mingw nor Wine.
+WITH_WINE ?= yes
 
 export WEFT = $(abspath $(BUILD))/weft
 MAKEFLAGS += --no-print-directory
@@ -25,6 +27,7 @@ windows:
 	@tools/install-packages build windows
 	@$(MAKE) all BUILD=$(BUILD)/windows \
 		CMAKE_FLAGS="$(CMAKE_FLAGS) -DCMAKE_TOOLCHAIN_FILE=cmake/windows/toolchain.cmake"
+	@cd $(BUILD)/windows && cpack >/dev/null && echo "Made $(BUILD)/windows/$$(ls *.zip)"
 
 demo:
 	@tools/install-packages build
@@ -35,14 +38,14 @@ demo:
 	$(BUILD)/weft report $(BUILD)/primes.weft --view top-down
 
 test:
-	@tools/install-packages build deb test
-	@$(MAKE) all web/node_modules
+	@tools/install-packages build deb test $(if $(WITH_WINE),windows wine)
+	@$(MAKE) all web/node_modules $(if $(WITH_WINE),windows)
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
-	$(PYTHON) -m pytest -q -n $(JOBS) $(TESTS)
+	$(PYTHON) -m pytest -q -n $(JOBS) $(if $(WITH_WINE),,--ignore tests/windows) $(TESTS)
 
 test-sanitized:
-	@$(MAKE) test BUILD=$(BUILD)/sanitized CMAKE_FLAGS="$(CMAKE_FLAGS) -DWEFT_SANITIZE=ON" \
+	@$(MAKE) test WITH_WINE= BUILD=$(BUILD)/sanitized CMAKE_FLAGS="$(CMAKE_FLAGS) -DWEFT_SANITIZE=ON" \
 		TESTS="--one-in 3 -m 'not slow and not unsanitized' $(TESTS)"
 
 lint:
@@ -51,8 +54,8 @@ lint:
 	BUILD=$(BUILD) tools/lint
 
 bench:
-	@tools/install-packages build deb test bench
-	@$(MAKE) all web/node_modules
+	@tools/install-packages build deb test bench windows wine
+	@$(MAKE) all web/node_modules windows
 	$(PYTHON) bench/run.py $(BENCH)
 
 # Only for checking the viewer's page: building it needs no Node.
