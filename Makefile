@@ -9,6 +9,7 @@ TESTS ?=
 BENCH ?=
 # `make test WITH_WINE=` leaves out weft.exe, and so needs neither mingw nor Wine.
 WITH_WINE ?= yes
+MARKS ?= (slow or not slow)
 
 export WEFT = $(abspath $(BUILD))/weft
 MAKEFLAGS += --no-print-directory
@@ -42,11 +43,11 @@ test:
 	@$(MAKE) all web/node_modules $(if $(WITH_WINE),windows)
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
-	$(PYTHON) -m pytest -q -n $(JOBS) $(if $(WITH_WINE),,--ignore tests/windows) $(TESTS)
+	$(PYTHON) -m pytest -q -n $(JOBS) -m '$(MARKS) $(if $(WITH_WINE),,and not wine)' $(TESTS)
 
 test-sanitized:
 	@$(MAKE) test WITH_WINE= BUILD=$(BUILD)/sanitized CMAKE_FLAGS="$(CMAKE_FLAGS) -DWEFT_SANITIZE=ON" \
-		TESTS="--one-in 3 -m 'not slow and not unsanitized' $(TESTS)"
+		MARKS="not slow and not unsanitized" TESTS="--one-in 3 $(TESTS)"
 
 lint:
 	@tools/install-packages build deb test lint

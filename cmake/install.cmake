@@ -17,7 +17,7 @@ write_basic_package_version_file(${generated}/weft-config-version.cmake
                                  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 install(TARGETS weft RUNTIME DESTINATION bin)
-install(FILES include/weft.h DESTINATION include)
+install(FILES include/weft.h include/Weft.cs DESTINATION include)
 install(FILES ${generated}/weft.pc DESTINATION share/pkgconfig)
 install(FILES ${packaging}/weft-config.cmake ${generated}/weft-config-version.cmake
         DESTINATION share/cmake/weft)

@@ -186,6 +186,19 @@ static void call_far(const struct writing *code, bool passes_operand)
     call(code, code->runtime->far_thunk);
 }
 
+static uint8_t entry_sp(const struct writing *code)
+{
+    return code->subject->sp_is_operand ? code->hook->operand.base : X86_RSP;
+}
+
+static void call_for_frame(const struct writing *code)
+{
+    if (code->subject->sp_is_operand)
+        call_far(code, true);
+    else
+        call_near(code, (uint32_t)code->subject->event);
+}
+
 static void compare_clock(const struct writing *code)
 {
     op(code, LOAD | X86_32_BIT, code->scratch[0],
@@ -206,7 +219,7 @@ static void push_frame(const struct writing *code, uint8_t top, uint8_t row)
     op(code, LOAD | X86_32_BIT, row,
        at(row, code->subject->slot_offset + runtime->slot_callee_row));
     with_constant(code, 0, DO_ADD, in_register(top), runtime->frame_bytes);
-    op(code, STORE, X86_RSP, at(top, 0));
+    op(code, STORE, entry_sp(code), at(top, 0));
     op(code, STORE | X86_32_BIT, row, at(top, runtime->frame_row));
     op(code, STORE, top, in_thread(code, runtime->top));
 }
@@ -222,11 +235,11 @@ static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
     size_t second_probe = here(code);
     with_constant(code, 0, DO_ADD, in_register(row), runtime->slot_bytes);
     compare_slot(code, row);
-    bool is_long = !has_red_zone(code) && code->is_borrowed[1];
+    bool is_long = (!has_red_zone(code) && code->is_borrowed[1]) || code->subject->sp_is_operand;
     size_t found = (is_long ? jump_far_ahead : jump_ahead)(code, IF_EQUAL);
     size_t slow = here(code);
     move_scratch(code, LOAD);
-    call_near(code, (uint32_t)code->subject->event);
+    call_for_frame(code);
     size_t done = jump_far_ahead(code, X86_ALWAYS);
     put(code, runtime->entry_signature, 4);
 
@@ -301,7 +314,7 @@ static void write_exit(struct writing *code)
     compare_clock(code);
     size_t clock_changed = jump_ahead(code, IF_NOT_EQUAL);
     op(code, LOAD, top, in_thread(code, runtime->top));
-    op(code, CMP_MEMORY, X86_RSP, at(top, 0));
+    op(code, CMP_MEMORY, entry_sp(code), at(top, 0));
     size_t surprise = jump_ahead(code, expects_frame ? IF_NOT_EQUAL : IF_NOT_ABOVE);
     size_t done = here(code), past = 0;
     if (!expects_frame) {
@@ -310,7 +323,7 @@ static void write_exit(struct writing *code)
     }
     size_t pop = here(code);
     with_constant(code, 0, DO_SUB, in_register(top), runtime->frame_bytes);
-    op(code, CMP_MEMORY, X86_RSP, at(top, 0));
+    op(code, CMP_MEMORY, entry_sp(code), at(top, 0));
     size_t more = jump_ahead(code, IF_NOT_ABOVE);
     op(code, STORE, top, in_thread(code, runtime->top));
     if (expects_frame) {
@@ -327,7 +340,7 @@ static void write_exit(struct writing *code)
     jump_back(code, IF_ABOVE, done);
     land(code, clock_changed);
     move_scratch(code, LOAD);
-    call_near(code, (uint32_t)code->subject->event);
+    call_for_frame(code);
     if (returns)
         put(code, RET, 1);
     else

@@ -44,6 +44,9 @@ struct hook_subject {
     uint64_t event; // Passed to the runtime. Only far hooks pass the upper half.
     // Not 0: the function is a system call, and this goes to the runtime from inside its frame.
     uint32_t call_event;
+    // The hook is called from inside a managed method, and its operand is the register that has the
+    // stack pointer at the method's entry.
+    bool sp_is_operand;
     // The rest is for entries.
     bool is_counted; // Otherwise the function is hooked for its lock or role alone.
     uint32_t function;

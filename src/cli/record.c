@@ -13,6 +13,7 @@ enum {
     OPTION_PAUSED = OPTION_PATTERN + PATTERN_USES,
     OPTION_DELAY,
     OPTION_DURATION,
+    OPTION_NO_INLINE,
     OPTION_EVERY_CALL
 };
 
@@ -24,6 +25,7 @@ static const struct option long_options[] = {
     {"skip", required_argument, NULL, OPTION_PATTERN + PATTERN_SKIP},
     {"module", required_argument, NULL, OPTION_PATTERN + PATTERN_MODULE},
     {"during", required_argument, NULL, OPTION_PATTERN + PATTERN_DURING},
+    {"no-inline", no_argument, NULL, OPTION_NO_INLINE},
     {"paused", no_argument, NULL, OPTION_PAUSED},
     {"delay", required_argument, NULL, OPTION_DELAY},
     {"duration", required_argument, NULL, OPTION_DURATION},
@@ -53,6 +55,9 @@ static bool apply_option(struct arena *owner, struct record_options *options, in
         return *optarg || error_set(err, "-o needs the name of a file");
     case 'q':
         options->is_quiet = true;
+        return true;
+    case OPTION_NO_INLINE:
+        options->keeps_managed_calls = true;
         return true;
     case OPTION_PAUSED:
         options->starts_paused = true;
@@ -122,7 +127,8 @@ const struct command record_command = {
     "GLOB reads one pattern a line:\n"
     "  --only GLOB         Only these functions\n"
     "  --skip GLOB         Not these functions; what they call is still seen\n"
-    "  --module GLOB       All of these system libraries too\n\n"
+    "  --module GLOB       All of these system libraries or .NET framework assemblies too\n"
+    "  --no-inline         Count every .NET call, also those that the JIT would inline\n\n"
     "When to capture (by default, from launch to exit):\n"
     "  --paused            Not until `weft ctl start` or weft_start()\n"
     "  --delay TIME        From this time after launch: 250ms, 1.5s, 2m\n"

@@ -64,6 +64,9 @@ enum live_wait_kind {
     LIVE_WAIT_ADDRESS,
     LIVE_WAIT_EVENT,
     LIVE_WAIT_TIMER,
+    LIVE_WAIT_MONITOR,
+    LIVE_WAIT_MANAGED_LOCK,
+    LIVE_WAIT_TASK,
     // The object of these is a descriptor.
     LIVE_WAIT_READ,
     LIVE_WAIT_WRITE,
@@ -85,6 +88,7 @@ enum live_wait_kind {
     LIVE_WAIT_ASYNC_IO,
     LIVE_WAIT_MULTIPLE,
     LIVE_WAIT_MESSAGE,
+    LIVE_WAIT_COLLECTION,
     LIVE_WAIT_KINDS,
 };
 
@@ -109,6 +113,9 @@ enum live_event_kind {
 enum live_wait_flag {
     LIVE_WAIT_MAY_NOT_BLOCK = 1,
     LIVE_WAIT_RESUMED = 2, // It goes on after a signal handler, and has been counted.
+    // An adapter gave the object, whose address leads nowhere. The event's `depth` is the holder's id.
+    LIVE_WAIT_MANAGED = 4,
+    LIVE_WAIT_TAKES_INNER_WAKER = 8, // Whoever ends the native wait inside it has ended it.
 };
 
 struct live_object {

@@ -20,6 +20,8 @@ enum live_hook_event {
     LIVE_HOOK_BEFORE_SYSCALL,
     LIVE_HOOK_AFTER_SYSCALL,
     LIVE_HOOK_MARK,
+    LIVE_HOOK_METHOD_ENTRY, // A managed method's. The operand is the stack pointer at its entry.
+    LIVE_HOOK_METHOD_EXIT,
 };
 
 // Functions whose every call the runtime must see.
@@ -29,6 +31,7 @@ enum live_role {
     LIVE_ROLE_RENEW_OBJECT,
     LIVE_ROLE_SPIN_LOCK,
     LIVE_ROLE_SPIN_UNLOCK,
+    LIVE_ROLE_READ_VARIABLE,
 };
 
 struct live_frame {

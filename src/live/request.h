@@ -14,12 +14,16 @@ enum live_request_kind {
     LIVE_REQUEST_CHILD,   // `descriptor` is a new process. `address` is 1 if it has yet to run.
     LIVE_REQUEST_KILLING, // The last look at the other threads, which are about to be killed.
     LIVE_REQUEST_KILLED,  // The thread whose id is `address` was killed; with 0, all others were.
+    // The variable whose name is at `address` is being read. `descriptor` is an enum live_adapter.
+    LIVE_REQUEST_VARIABLES,
+    LIVE_REQUEST_MESSAGE, // A struct live_message is at `address`. It is sent again after mapping.
 };
 
 enum live_answer_kind {
     LIVE_ANSWER_DONE,
     LIVE_ANSWER_MAP_AREA, // Map `area.size` bytes at `area.start`, then continue.
     LIVE_ANSWER_ADD_AREA, // The area is filled and in use. Take note of it, then continue.
+    LIVE_ANSWER_LEND,     // Add the adapter's variables to the environment at `address`.
 };
 
 // Trampolines for one module. The first page shows the clock, and the thunks come next.

@@ -2,6 +2,7 @@
 // live_thread after another. It holds no pointers, and the recorder trusts none of it.
 #pragma once
 
+#include "live/adapters.h"
 #include "live/bank.h"
 #include "live/clock.h"
 #include "live/request.h"
@@ -53,6 +54,7 @@ struct live_shared {
     uint64_t threads_taken[LIVE_MAX_THREADS / 64];
     uint64_t threads_requesting[LIVE_MAX_THREADS / 64];
 
+    char variables[LIVE_ADAPTERS][LIVE_VARIABLES_BYTES];
     struct live_wake wakes[LIVE_WAKE_SLOTS];
     uint32_t label_buckets[LIVE_MAX_LABELS];
     struct live_label labels[LIVE_MAX_LABELS];

@@ -27,5 +27,8 @@ void os_mark_used(const char *path);
 // Absolute, and through no link. NULL when there is no such file.
 char *os_resolve_path(struct arena *owner, const char *path);
 
+// The running executable; NULL when that is not known.
+char *os_own_path(struct arena *owner);
+
 // Where the platform keeps this user's caches; NULL when there is no such place.
 char *os_user_cache_folder(struct arena *owner);

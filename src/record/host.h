@@ -81,6 +81,12 @@ char *host_file_identity(struct arena *owner, const char *path);
 
 bool host_is_system_file(const char *path);
 
+// The file name of a library of weft's own, with %s for what it is called.
+extern const char host_library_format[];
+
+// Where a module keeps the process's environment, as linked; 0 when it does not.
+uint64_t host_find_environment(struct span module);
+
 // Free address space in reach of all of the module; 0 when there is none.
 uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end, uint64_t size);
 

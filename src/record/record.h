@@ -18,6 +18,7 @@ struct record_options {
     const char *output; // NULL: a new file, named after the program.
     VEC(struct record_pattern) patterns;
     bool starts_paused, records_every_call, is_quiet;
+    bool keeps_managed_calls; // The JIT inlines none of the methods that are instrumented.
     uint64_t delay_ns, duration_ns; // 0 for none.
 };
 

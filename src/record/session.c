@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "control/server.h"
 #include "os/clock.h"
+#include "record/adapting/adapters.h"
 #include "record/collecting/collector.h"
 #include "record/output.h"
 #include "record/patching/patcher.h"
@@ -82,6 +83,8 @@ static bool start_writing(struct session *session, struct error *err)
                       pattern_option(pattern->use));
         append_word(&instrumentation, pattern->text);
     }
+    if (options->keeps_managed_calls)
+        append_word(&instrumentation, "--no-inline");
     struct profile_run run = {
         .command = text_of(&command),
         .instrumentation = text_of(&instrumentation),
@@ -122,6 +125,7 @@ static void finish(struct session *session, int exit_status)
         return;
     os_mutex_lock(session->lock);
     patcher_report_patterns(session->patcher);
+    adapters_finish(session->adapters);
     os_mutex_unlock(session->lock);
     collector_finish(session->collector, exit_status);
 }
@@ -134,10 +138,12 @@ static bool run(struct session *session, struct record_result *result, struct er
         (struct span){(const uint8_t *)&(uint64_t[]){os_unix_time_ns(), live_cycles()}, 16});
     session->lock = os_mutex_new();
     session->patcher = patcher_new(session);
+    session->adapters = adapters_new(session, patcher_chooser(session->patcher));
     bool has_run = host_run(session, &result->exit_status, err);
     finish(session, result->exit_status);
     if (has_run)
         result->path = strdup(session->output->path);
+    adapters_free(session->adapters);
     patcher_free(session->patcher);
     os_mutex_free(session->lock);
     return has_run;

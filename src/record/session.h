@@ -14,6 +14,7 @@ struct session {
     struct live_shared *shared;
     uint64_t identity; // Random. See struct live_boot.
     struct patcher *patcher;
+    struct adapters *adapters;
     uint32_t program_pid;
     bool has_told_of_daemon;
 

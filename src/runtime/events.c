@@ -35,6 +35,12 @@ static void handle(struct thread *thread, struct registers *registers, enum live
     case LIVE_HOOK_LEAF_EXIT:
         exit_function(thread, sp);
         break;
+    case LIVE_HOOK_METHOD_ENTRY:
+        calls_enter(thread, number, operand, false);
+        break;
+    case LIVE_HOOK_METHOD_EXIT:
+        exit_function(thread, operand);
+        break;
     case LIVE_HOOK_ROLE:
         marks_handle_role(thread, number, registers);
         break;

@@ -1,5 +1,6 @@
 #include "runtime/marks.h"
 
+#include "runtime/adapters.h"
 #include "runtime/gate.h"
 #include "runtime/recorder.h"
 #include "runtime/tasks.h"
@@ -60,6 +61,9 @@ void marks_handle(struct thread *thread, const struct registers *registers)
     case WEFT_MARK_WAKE:
         wait_wake(thread, wait_key(object, false));
         break;
+    default:
+        adapters_handle_mark(thread, (enum live_mark)mark, object, name);
+        break;
     }
 }
 
@@ -82,6 +86,9 @@ void marks_handle_role(struct thread *thread, enum live_role role,
         break;
     case LIVE_ROLE_SPIN_UNLOCK:
         wait_wake(thread, wait_key(object, false));
+        break;
+    case LIVE_ROLE_READ_VARIABLE:
+        adapters_watch_variable(thread, (const char *)object, object);
         break;
     case LIVE_ROLE_NONE:
         break;

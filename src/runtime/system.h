@@ -29,6 +29,10 @@ void system_ring(uint32_t *word);
 
 bool system_recorder_is_alive(void);
 
+// Adds an adapter's variables to the environment, which the recorder has found at that address.
+void system_lend_variables(enum live_adapter adapter, uint64_t environment, const char *variables);
+void system_restore_variables(enum live_adapter adapter);
+
 // Fills in the ending thread's name and CPU time.
 void system_describe_ending(struct live_thread *live);
 

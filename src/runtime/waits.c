@@ -75,7 +75,11 @@ static struct live_waker last_waker(const struct thread *thread, uint64_t key)
 
 bool wait_begin(struct thread *thread, struct wait wait)
 {
-    if (thread->stack->wait.object.kind)
+    struct wait *outer = &thread->stack->wait;
+    bool is_lock = wait.object.kind == LIVE_WAIT_MUTEX || wait.object.kind == LIVE_WAIT_CRITICAL_SECTION;
+    if ((outer->object.flags & LIVE_WAIT_TAKES_INNER_WAKER) && wait.wake_key && !is_lock)
+        outer->wake_key = wait.wake_key;
+    if (outer->object.kind)
         return false;
     timing_charge(thread);
     bank_event(thread, LIVE_EVENT_WAIT_BEGIN, timing_placed_path(thread))->object = wait.object;

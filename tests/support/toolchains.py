@@ -74,11 +74,11 @@ def toolchain_for(source: Path, name: Optional[str] = None, target: str = "linux
                 and name in (None, toolchain.name))
 
 
-def _digest(words: Iterable[str], files: Iterable[Path]) -> str:
-    digest = hashlib.sha256("\0".join(words).encode())
+def digest(words: Iterable[str], files: Iterable[Path]) -> str:
+    hashed = hashlib.sha256("\0".join(words).encode())
     for file in files:
-        digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
+        hashed.update(file.read_bytes())
+    return hashed.hexdigest()[:16]
 
 
 def with_headers(source: Path) -> Iterator[Path]:
@@ -109,11 +109,11 @@ def build(source: Path, *flags: Union[str, Path], compiler: Optional[str] = None
 
     command = [*toolchain.command, str(source), *words]
     inputs = [*with_headers(source), *(flag for flag in flags if isinstance(flag, Path))]
-    key = _digest([*command, name, str(os.stat(program).st_mtime)], inputs)
-    return _build_once(CACHE / f"{source.stem}-{key}" / name, command, toolchain.output)
+    key = digest([*command, name, str(os.stat(program).st_mtime)], inputs)
+    return build_once(CACHE / f"{source.stem}-{key}" / name, command, toolchain.output)
 
 
-def _build_once(result: Path, command: Sequence[str], output_flag: str) -> Path:
+def build_once(result: Path, command: Sequence[object], output_flag: str) -> Path:
     result.parent.mkdir(parents=True, exist_ok=True)
     done = result.parent / "done"
     with open(result.parent / "lock", "w") as lock:
@@ -128,7 +128,7 @@ def build_text(filename: str, text: str, *flags: Union[str, Path],
                compiler: Optional[str] = None, shared: bool = False,
                target: str = "linux") -> Path:
     """As `build`, for source text. The suffix of `filename` gives the language."""
-    source = CACHE / f"source-{_digest([filename, text], [])}" / filename
+    source = CACHE / f"source-{digest([filename, text], [])}" / filename
     if not source.exists():
         source.parent.mkdir(parents=True, exist_ok=True)
         draft = source.with_suffix(f".{os.getpid()}")

@@ -1,14 +1,12 @@
 """weft.exe under Wine, and real Windows programs for it to record."""
 
-import fcntl
 import os
-import shutil
 from pathlib import Path
 from typing import Union
 
 from support import ROOT
-from support.process import run
-from support.toolchains import CACHE, build
+from support.packages import conda_package, source_package
+from support.toolchains import build
 from support.weft import WEFT, Weft
 from support.workloads import PROGRAMS, Command
 
@@ -27,12 +25,7 @@ def windows_path(path: Path) -> str:
 
 
 def lua(scale: int, target: str, *flags: Union[str, Path]) -> Command:
-    sources = CACHE / "debian-sources"
-    sources.mkdir(parents=True, exist_ok=True)
-    with open(sources / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        run([ROOT / "tools" / "unpack-sources", sources, "lua5.4"], timeout=600)
-    folder = sources / "lua5.4" / "src"
+    folder = source_package("lua5.4") / "src"
     files = [file for file in sorted(folder.glob("*.c")) if file.stem not in ("lua", "luac")]
     host = build(PROGRAMS / "lua_host.c", f"-I{folder}", *files, *flags, target=target)
     return [host, PROGRAMS / "work.lua", scale]
@@ -40,16 +33,4 @@ def lua(scale: int, target: str, *flags: Union[str, Path]) -> Command:
 
 def msvc_python() -> Path:
     """conda-forge's python.exe, with its DLLs and their PDBs beside it."""
-    root = CACHE / "msvc-python"
-    root.mkdir(parents=True, exist_ok=True)
-    with open(root / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (root / "python").exists():
-            assert shutil.which("micromamba"), "CPython comes from conda-forge: install micromamba"
-            # Installing would rewrite paths inside the PDBs, so the package is only unpacked.
-            run(["micromamba", "create", "--yes", "--download-only", "--no-deps", "--platform",
-                 "win-64", "--channel", "conda-forge", "--root-prefix", root, "--prefix",
-                 root / "unused", "python=3.12"],
-                env={"CONDA_PKGS_DIRS": root / "packages"}, timeout=600)
-            next(root.rglob("python312.pdb")).parent.rename(root / "python")
-    return root / "python" / "python.exe"
+    return conda_package("python=3.12", "win-64") / "python.exe"

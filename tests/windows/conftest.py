@@ -8,7 +8,7 @@ from support.windows import windows_weft
 
 
 def pytest_itemcollected(item):
-    item.add_marker(pytest.mark.unsanitized)
+    item.add_marker(pytest.mark.wine)
 
 
 @pytest.fixture

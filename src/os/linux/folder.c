@@ -68,6 +68,11 @@ char *os_resolve_path(struct arena *owner, const char *path)
     return copy;
 }
 
+char *os_own_path(struct arena *owner)
+{
+    return os_resolve_path(owner, "/proc/self/exe");
+}
+
 char *os_user_cache_folder(struct arena *owner)
 {
     const char *chosen = getenv("XDG_CACHE_HOME");

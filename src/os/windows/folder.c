@@ -79,6 +79,13 @@ char *os_resolve_path(struct arena *owner, const char *path)
     return resolved;
 }
 
+char *os_own_path(struct arena *owner)
+{
+    enum { LONGEST_PATH = 1 << 15 };
+    wchar_t *path = arena_new(owner, wchar_t, LONGEST_PATH);
+    return GetModuleFileNameW(NULL, path, LONGEST_PATH) ? win32_utf8(owner, path) : NULL;
+}
+
 char *os_user_cache_folder(struct arena *owner)
 {
     const wchar_t *folder = _wgetenv(L"LOCALAPPDATA");

@@ -1,5 +1,6 @@
 #include "record/collecting/catalog.h"
 
+#include "record/adapting/adapters.h"
 #include "record/patching/patcher.h"
 
 void catalog_deinit(struct catalog *catalog)
@@ -12,17 +13,25 @@ void catalog_deinit(struct catalog *catalog)
     table_free(&catalog->own_children);
 }
 
+static bool describe_function(struct session *session, uint32_t live_function,
+                              struct profile_function *function)
+{
+    struct module *module = patcher_module_of_function(session->patcher, live_function);
+    if (!module)
+        return adapters_describe_method(session->adapters, live_function, function);
+    struct planned_function planned =
+        planned_module_function(module->planned, live_function - module->first_function);
+    *function = (struct profile_function){module_number(session, module), planned.address,
+                                          planned.symbol};
+    return true;
+}
+
 uint32_t catalog_function(struct catalog *catalog, uint32_t live_function)
 {
     uint32_t number = table_get(&catalog->functions, live_function);
-    struct module *module =
-        number ? NULL : patcher_module_of_function(catalog->session->patcher, live_function);
-    if (!module)
+    struct profile_function function;
+    if (number || !describe_function(catalog->session, live_function, &function))
         return number;
-    struct planned_function planned =
-        planned_module_function(module->planned, live_function - module->first_function);
-    struct profile_function function = {module_number(catalog->session, module), planned.address,
-                                        planned.symbol};
     number = profile_write_function(catalog->session->writer, &function);
     return *table_slot(&catalog->functions, live_function) = number;
 }

@@ -43,6 +43,10 @@ static const struct kind kinds[LIVE_WAIT_KINDS] = {
     [LIVE_WAIT_DEVICE] = {"device", true},
     [LIVE_WAIT_MULTIPLE] = {"multiple", true},
     [LIVE_WAIT_MESSAGE] = {"message", true},
+    [LIVE_WAIT_MONITOR] = {"monitor", false},
+    [LIVE_WAIT_MANAGED_LOCK] = {"lock", false},
+    [LIVE_WAIT_TASK] = {"task", true},
+    [LIVE_WAIT_COLLECTION] = {"garbage collection", false},
 };
 
 // Parts of the symbols of functions that wait on a bare futex. The first that matches counts.
@@ -125,6 +129,8 @@ static const char *describe(struct arena *owner, struct objects *objects,
         label = table_get(&objects->names, key_of(~process->parent_pid, object));
     if (label)
         return catalog_label_text(owner, &collector->catalog, label - 1);
+    if (object.kind == LIVE_WAIT_COLLECTION)
+        return kinds[object.kind].name;
     return is_descriptor(object)
                ? arena_printf(owner, "%s %" PRIu64, host_descriptor_word, object.address)
                : "";

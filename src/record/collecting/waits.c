@@ -172,6 +172,7 @@ static void begin_wait(struct collector *collector, uint32_t serial, uint64_t st
                            serial,
                            event->subject,
                            event->fiber,
+                           .holder_tid = event->object.flags & LIVE_WAIT_MANAGED ? event->depth : 0,
                            .is_certain = !(event->object.flags & LIVE_WAIT_MAY_NOT_BLOCK)};
     *table_slot(&waits->by_stack, stack) = place + 1;
     set_waiting(collector, serial, event->stamp, true);
@@ -261,7 +262,7 @@ void waits_reach_cut(struct collector *collector, uint64_t stamp)
 // It is read while the process lives, since it may be asked for after a kill.
 static void find_holder(struct open_wait *wait, const struct tracked_process *process)
 {
-    if (process->host && !process->is_gone) {
+    if (process->host && !process->is_gone && !(wait->object.flags & LIVE_WAIT_MANAGED)) {
         uint32_t tid = host_lock_holder(process->host, wait->object);
         wait->holder_tid =
             tid || !host_process_is_gone(process->host, process->pid) ? tid : wait->holder_tid;

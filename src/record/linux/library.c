@@ -57,6 +57,7 @@ const struct host_duty host_duties[] = {
     {"pthread_barrier_destroy", .role = LIVE_ROLE_RENEW_OBJECT},
     {"sem_init", .role = LIVE_ROLE_RENEW_OBJECT},
     {"sem_destroy", .role = LIVE_ROLE_RENEW_OBJECT},
+    {"getenv", .role = LIVE_ROLE_READ_VARIABLE},
     {0},
 };
 

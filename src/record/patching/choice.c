@@ -1,7 +1,9 @@
 #include "record/patching/choice.h"
 
 #include "base/glob.h"
+#include "record/adapting/dotnet_files.h"
 #include "symbols/demangle.h"
+#include "symbols/query.h"
 
 #include <inttypes.h>
 
@@ -37,19 +39,30 @@ static unsigned match(struct chooser *chooser, unsigned uses, const char *const 
     return matched;
 }
 
-static unsigned match_function(struct chooser *chooser, const struct module *module,
-                               struct planned_function function)
+static unsigned match_function(struct chooser *chooser, const char *symbol)
 {
     if (!chooser->has_function_patterns)
         return 0;
     struct arena scratch = {0};
-    char unnamed[320];
-    snprintf(unnamed, sizeof unnamed, "%s+0x%" PRIx64, module->name, function.address);
-    const char *symbol = *function.symbol ? function.symbol : unnamed;
     const char *names[] = {symbol, demangle(&scratch, symbol), demangle_short(&scratch, symbol)};
     unsigned matched = match(chooser, ~(1U << PATTERN_MODULE), names, COUNT_OF(names));
     arena_free(&scratch);
     return matched;
+}
+
+void chooser_judge(struct chooser *chooser, const char *symbol, bool is_marked,
+                   struct function_facts *facts)
+{
+    unsigned matched = match_function(chooser, symbol);
+    facts->opens_gate = matched >> PATTERN_DURING & 1;
+    if (is_marked)
+        facts->verdict = VERDICT_MARKED;
+    else if (matched >> PATTERN_SKIP & 1 && !facts->opens_gate)
+        facts->verdict = VERDICT_SKIPPED;
+    else if (chooser->has_only && !matched)
+        facts->verdict = VERDICT_NOT_ASKED_FOR;
+    else
+        facts->verdict = VERDICT_CHOSEN;
 }
 
 static struct function_facts *judge(struct chooser *chooser, struct module *module, uint32_t index)
@@ -58,16 +71,12 @@ static struct function_facts *judge(struct chooser *chooser, struct module *modu
     if (facts->verdict != VERDICT_UNKNOWN)
         return facts;
     struct planned_function function = planned_module_function(module->planned, index);
-    unsigned matched = match_function(chooser, module, function);
-    facts->opens_gate = matched >> PATTERN_DURING & 1;
-    if (function.no_profile)
-        facts->verdict = VERDICT_MARKED;
-    else if (matched >> PATTERN_SKIP & 1 && !facts->opens_gate)
-        facts->verdict = VERDICT_SKIPPED;
-    else if (chooser->has_only && !matched)
-        facts->verdict = VERDICT_NOT_ASKED_FOR;
-    else
-        facts->verdict = VERDICT_CHOSEN;
+    char unnamed[320];
+    if (!*function.symbol && chooser->has_function_patterns) {
+        snprintf(unnamed, sizeof unnamed, "%s+0x%" PRIx64, module->name, function.address);
+        function.symbol = unnamed;
+    }
+    chooser_judge(chooser, function.symbol, function.no_profile, facts);
     return facts;
 }
 
@@ -104,11 +113,30 @@ static void find_duties_by_symbol(struct module *module)
     interner_free(&symbols);
 }
 
+bool chooser_opens(struct chooser *chooser, const char *path)
+{
+    const char *names[] = {path_last_part(path), path};
+    return match(chooser, 1U << PATTERN_MODULE, names, COUNT_OF(names));
+}
+
+static bool is_outside_project(struct chooser *chooser, const struct module *module)
+{
+    bool is_dotnet = module->is_executable ? dotnet_is_launcher(module->planned)
+                                           : glob_match("*hostfxr.*", module->name) ||
+                                                 dotnet_is_runtime(module->planned);
+    chooser->has_met_dotnet |= is_dotnet;
+    if (is_dotnet || module->is_executable)
+        return is_dotnet;
+    return host_is_system_file(module->path) ||
+           (chooser->has_met_dotnet && dotnet_is_native_library(module->name));
+}
+
 void chooser_meet(struct chooser *chooser, struct module *module)
 {
-    const char *names[] = {module->name, module->path};
-    bool is_opened = match(chooser, 1U << PATTERN_MODULE, names, COUNT_OF(names));
-    module->is_system = !module->is_executable && !is_opened && host_is_system_file(module->path);
+    bool is_adapter = glob_match("*weft-itt*", module->name) || glob_match("*weft-dotnet.*", module->name);
+    bool is_opened = chooser_opens(chooser, module->path);
+    module->is_system = (is_outside_project(chooser, module) && !is_opened) ||
+                        (is_adapter && !module->is_executable);
     for (const struct host_duty *duty = host_duties; duty->symbol; duty++)
         planned_module_find_export(module->planned, duty->symbol, assign_duty,
                                    &(struct visit){.module = module, .duty = duty});
@@ -132,7 +160,11 @@ void choose_own(struct chooser *chooser, struct module *module, uint8_t *modes)
     struct visit visit = {chooser, module, NULL, modes};
     for (uint32_t i = 0; i < module->planned->function_count; i++) {
         modes[i] = module->facts[i].call ? PATCH_FULL : PATCH_WATCHED;
-        if (!module->is_system || module->facts[i].lock_kind || module->facts[i].role)
+        bool has_duty = module->facts[i].lock_kind || module->facts[i].role;
+        // .NET's runtime locks all the time, and those calls are not the application's.
+        if (module->is_system && has_duty && chooser->has_met_dotnet && !module->facts[i].verdict)
+            module->facts[i].verdict = VERDICT_NOT_ASKED_FOR;
+        if (!module->is_system || has_duty)
             consider(&visit, i);
     }
 }

@@ -7,11 +7,19 @@ struct chooser {
     const struct record_options *options;
     bool *has_matched; // For each pattern.
     bool has_only, has_function_patterns;
+    bool has_met_dotnet;
     struct pe_imports pe_imports;
 };
 
 void chooser_init(struct chooser *chooser, const struct record_options *options);
 void chooser_deinit(struct chooser *chooser);
+
+// Whether --module names this file.
+bool chooser_opens(struct chooser *chooser, const char *path);
+
+// Sets the verdict, and whether the function opens the gate.
+void chooser_judge(struct chooser *chooser, const char *symbol, bool is_marked,
+                   struct function_facts *facts);
 
 // Decides whether it is a system library, and finds its locking functions.
 void chooser_meet(struct chooser *chooser, struct module *module);

@@ -14,10 +14,10 @@ struct hook_context {
     struct hook_runtime runtime;
 };
 
-static struct hook_runtime describe_runtime(const struct module *module, uint64_t area)
+struct hook_runtime install_describe_runtime(uint64_t area, bool is_32_bit)
 {
     return (struct hook_runtime){
-        .system = host_hook_system(module->planned->is_32_bit),
+        .system = host_hook_system(is_32_bit),
         .clock_address = area + offsetof(struct live_shared, clock.word.compared),
         .near_thunk = area + LIVE_AREA_THUNKS,
         .far_thunk = area + LIVE_AREA_THUNKS + LIVE_THUNK_BYTES,
@@ -87,6 +87,7 @@ static void describe_entry(const struct module *module, uint32_t index,
 {
     static const enum hook_role_test tests[] = {
         [LIVE_ROLE_GATE] = HOOK_ROLE_ALWAYS,
+        [LIVE_ROLE_READ_VARIABLE] = HOOK_ROLE_ALWAYS,
         [LIVE_ROLE_RENEW_OBJECT] = HOOK_ROLE_ALWAYS,
         [LIVE_ROLE_SPIN_LOCK] = HOOK_ROLE_IF_NOT_POSITIVE, // It is held.
         [LIVE_ROLE_SPIN_UNLOCK] = HOOK_ROLE_IF_NEGATIVE,   // Somebody has tried to take it.
@@ -155,6 +156,17 @@ void install_write_jump(struct code_buffer *out, uint64_t target)
         x86_write_thunk(&out->bytes, target);
 }
 
+bool install_thunks(struct host_process *process, uint64_t area, uint64_t runtime, bool is_32_bit)
+{
+    struct code_buffer thunks = {.address = area + LIVE_AREA_THUNKS, .is_32_bit = is_32_bit};
+    install_write_jump(&thunks, runtime + runtime_header(is_32_bit)->near_stub);
+    vec_extend_to(&thunks.bytes, LIVE_THUNK_BYTES);
+    install_write_jump(&thunks, runtime + runtime_header(is_32_bit)->far_stub);
+    bool is_written = host_process_write(process, thunks.address, buffer_view(&thunks.bytes));
+    vec_free(&thunks.bytes);
+    return is_written;
+}
+
 // Linux finds its way out of a trampoline by the origins, and 64-bit Windows by unwind data.
 static void add_tables(const struct installation *installation, const struct patch *patch,
                        struct code_buffer *out, struct live_area *area)
@@ -174,19 +186,13 @@ static void add_tables(const struct installation *installation, const struct pat
 static bool write_area(const struct installation *installation, struct host_process *process,
                        const struct patch *patch, uint64_t runtime, struct live_area *area)
 {
-    bool is_32_bit = installation->module->planned->is_32_bit;
-    struct code_buffer thunks = {.address = area->start + LIVE_AREA_THUNKS, .is_32_bit = is_32_bit};
-    install_write_jump(&thunks, runtime + runtime_header(is_32_bit)->near_stub);
-    vec_extend_to(&thunks.bytes, LIVE_THUNK_BYTES);
-    install_write_jump(&thunks, runtime + runtime_header(is_32_bit)->far_stub);
     struct code_buffer tables = {.address = align_up(code_buffer_here(&patch->trampolines), 8)};
     add_tables(installation, patch, &tables, area);
     bool is_written = code_buffer_here(&tables) <= area->start + area->size &&
-                      host_process_write(process, thunks.address, buffer_view(&thunks.bytes)) &&
+                      install_thunks(process, area->start, runtime, installation->module->planned->is_32_bit) &&
                       host_process_write(process, patch->trampolines.address,
                                          buffer_view(&patch->trampolines.bytes)) &&
                       host_process_write(process, tables.address, buffer_view(&tables.bytes));
-    vec_free(&thunks.bytes);
     vec_free(&tables.bytes);
     return is_written;
 }
@@ -241,7 +247,7 @@ bool install_patches(const struct installation *installation, struct host_proces
                      uint64_t runtime, struct live_area *area)
 {
     struct module *module = installation->module;
-    struct hook_context hooks = {installation, describe_runtime(module, area->start)};
+    struct hook_context hooks = {installation, install_describe_runtime(area->start, module->planned->is_32_bit)};
     struct patch_request request = request_for(installation, &hooks);
     struct patch patch = {0};
     patch_build(&request, area->start + LIVE_AREA_TRAMPOLINES, &patch);

@@ -17,6 +17,10 @@ uint64_t install_area_bytes(const struct installation *installation);
 bool install_patches(const struct installation *installation, struct host_process *process,
                      uint64_t runtime, struct live_area *area);
 
+// For hooks that are written elsewhere, in the area that starts at `area`.
+struct hook_runtime install_describe_runtime(uint64_t area, bool is_32_bit);
+bool install_thunks(struct host_process *process, uint64_t area, uint64_t runtime, bool is_32_bit);
+
 // A jump to anywhere in the process.
 void install_write_jump(struct code_buffer *out, uint64_t target);
 

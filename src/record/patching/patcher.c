@@ -1,20 +1,8 @@
 #include "record/patching/patcher.h"
 
-#include "record/patching/choice.h"
+#include "record/adapting/adapters.h"
 #include "record/patching/install.h"
 #include "symbols/query.h"
-
-struct loaded_module {
-    struct module *module;
-    uint64_t load_bias;
-    const uint8_t *modes;
-};
-
-// What a process has loaded. It never changes, so that a forked child can share its parent's.
-struct image {
-    struct loaded_module *items;
-    size_t count, capacity;
-};
 
 // The patches that one thread's request has led to. Each needs an exchange with the thread.
 struct job {
@@ -49,6 +37,11 @@ struct patcher *patcher_new(struct session *session)
     patcher->next_function = 1;
     chooser_init(&patcher->chooser, session->options);
     return patcher;
+}
+
+struct chooser *patcher_chooser(struct patcher *patcher)
+{
+    return &patcher->chooser;
 }
 
 static void end_job(struct job *job)
@@ -86,9 +79,9 @@ static bool can_patch(const struct patcher *patcher, const struct planned_module
                          "%s cannot be instrumented: it uses the GS register, which weft needs; "
                          "use a sampling profiler such as perf",
                          code->path);
-    if (planned->function_count > LIVE_MAX_FUNCTIONS - patcher->next_function)
+    if (planned->function_count > LIVE_FIRST_METHOD - patcher->next_function)
         return error_set(err, "%s cannot be instrumented: a recording holds at most %d functions",
-                         code->path, LIVE_MAX_FUNCTIONS);
+                         code->path, LIVE_FIRST_METHOD);
     return true;
 }
 
@@ -150,7 +143,7 @@ static void note(struct patcher *patcher, const char *subject, const char *probl
     os_mutex_unlock(patcher->session->lock);
 }
 
-static struct image image_view(const struct patcher *patcher, uint32_t number)
+struct image patcher_image(const struct patcher *patcher, uint32_t number)
 {
     struct span bytes = number - 1 < patcher->images.keys.count
                             ? patcher->images.keys.items[number - 1]
@@ -265,7 +258,7 @@ static void begin_job(struct patcher *patcher, struct job *job, const struct liv
                       const struct live_request *request)
 {
     end_job(job);
-    struct image old = image_view(patcher, request->image);
+    struct image old = patcher_image(patcher, request->image);
     vec_each (loaded, &old)
         vec_push(&job->image, *loaded);
     if (request->kind == LIVE_REQUEST_CODE_GONE) {
@@ -354,6 +347,8 @@ static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
 
 void patcher_answer(struct patcher *patcher, uint32_t thread_index, struct live_thread *thread)
 {
+    if (adapters_answer(patcher->session->adapters, thread))
+        return;
     struct live_request request = thread->request;
     vec_extend_to(&patcher->jobs, thread_index + 1);
     struct job *job = &patcher->jobs.items[thread_index];
@@ -400,7 +395,7 @@ struct module *patcher_module_of_function(const struct patcher *patcher, uint32_
 char *patcher_variable_at(struct arena *owner, const struct patcher *patcher, uint32_t image,
                           uint64_t address)
 {
-    struct image modules = image_view(patcher, image);
+    struct image modules = patcher_image(patcher, image);
     vec_each (loaded, &modules)
         if (address >= start_of(loaded) && address < end_of(loaded))
             return module_variable_at(owner, loaded->module, address - loaded->load_bias);

@@ -45,6 +45,8 @@ const struct host_duty host_duties[] = {
     {"RtlUnwind", CALL(LIVE_CALL_UNWIND)},
     {"NtCallbackReturn", CALL(LIVE_CALL_END_CALLBACK)},
     {"DeleteFiber", CALL(LIVE_CALL_DELETE_FIBER)},
+    {"GetEnvironmentVariableA", CALL(LIVE_CALL_READ_VARIABLE)},
+    {"GetEnvironmentVariableW", CALL(LIVE_CALL_READ_WIDE_VARIABLE)},
 
     {"NtClose", CALL(LIVE_CALL_RENEW_OBJECT)},
     {"RtlDeleteCriticalSection", CALL(LIVE_CALL_RENEW_OBJECT)},

@@ -161,9 +161,6 @@ static uint64_t duration_ns(FILETIME time)
     return ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * 100;
 }
 
-HRESULT WINAPI GetThreadDescription(HANDLE thread,
-                                    wchar_t **description); // Not in mingw's headers.
-
 static void read_thread_name(HANDLE thread, struct host_thread_facts *facts)
 {
     struct arena scratch = {0};

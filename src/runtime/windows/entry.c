@@ -1,4 +1,5 @@
 // The way in from hooks, and the functions of Windows that are watched.
+#include "runtime/adapters.h"
 #include "runtime/calls.h"
 #include "runtime/directory.h"
 #include "runtime/events.h"
@@ -131,6 +132,12 @@ void system_before_call(struct thread *thread, struct registers *registers, uint
         break;
     case LIVE_CALL_NOTE_ADDRESS:
         thread->system.awaited_address = first;
+        break;
+    case LIVE_CALL_READ_VARIABLE:
+        adapters_watch_variable(thread, (const char *)first, first);
+        break;
+    case LIVE_CALL_READ_WIDE_VARIABLE:
+        environment_watch_wide(thread, (const uint16_t *)first);
         break;
     case LIVE_CALL_MAP:
         break;

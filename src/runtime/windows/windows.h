@@ -38,6 +38,9 @@ void process_after_thread_end(struct thread *thread, const struct watched_call *
 void process_before_end(struct thread *thread);
 void process_after_end(struct thread *thread, const struct watched_call *call);
 
+// environment.c
+void environment_watch_wide(struct thread *thread, const uint16_t *name);
+
 // loader.c
 void loader_start(struct thread *thread);
 void loader_after_map(const struct watched_call *call);

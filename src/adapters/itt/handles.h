@@ -1,0 +1,8 @@
+// Domains and strings. Programs ask for them again and again, and expect the same one each time.
+#pragma once
+
+#include "adapters/itt/abi.h"
+
+// NULL for a NULL name, and when there is no memory.
+struct itt_domain *handles_domain(const char *name);
+struct itt_string *handles_string(const char *name);
