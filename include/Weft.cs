@@ -39,7 +39,7 @@ internal static class Weft
     /// <summary>Ends one frame of that name and begins the next.</summary>
     public static void Frame(string name) => Send(Mark.Frame, name);
 
-    /// <summary>Names an object that is locked, a <c>Lock</c> or a wait handle.</summary>
+    /// <summary>Names a <c>Lock</c>, or any object that is locked.</summary>
     public static void Name<T>(T target, string name) where T : class
     {
         if (!IsRecorded)

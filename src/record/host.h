@@ -105,6 +105,8 @@ struct host_duty {
     // Where system calls are made through functions: the runtime's number for this one.
     uint8_t call;
     bool hooks_after_call;
+    // Its library moves the stack pointer only on the way here, so those moves are no switches.
+    bool ends_every_leap;
 };
 
 extern const struct host_duty host_duties[]; // Ends with a NULL symbol.

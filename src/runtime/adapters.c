@@ -66,7 +66,7 @@ static void end_announced_wait(struct thread *thread, uint64_t object)
     if (wait->object.kind != LIVE_WAIT_CUSTOM || wait->object.address != object)
         return;
     // Taking a free lock is quicker than this, and handing one over is slower.
-    bool has_waited = time_between(thread->stamp, timing_now()) > process.tick_cycles / 100;
+    bool has_waited = time_between(thread->stack->wait_start, timing_now()) > process.tick_cycles / 100;
     wait_end(thread, has_waited ? WAIT_WOKEN : WAIT_DID_NOT_BLOCK);
 }
 

@@ -71,6 +71,7 @@ struct stack {
     uint64_t *listings[2]; // Its places in the directory: by start, and by where it was saved.
 
     struct wait wait;
+    uint64_t wait_start;
     struct syscall_state syscall;
     struct tasks *tasks;
 

@@ -10,6 +10,7 @@ from support.weft import Weft
 from support.windows import windows_weft
 
 PROGRAM = Path(__file__).parent / "programs" / "itt.c"
+FOR_MINGW = PROGRAM.with_name("itt_for_mingw.h")
 
 
 def built_for(target):
@@ -18,7 +19,7 @@ def built_for(target):
         return build(PROGRAM, f"-I{itt}/include", itt / "lib" / "libittnotify.a")
     # No package has the library for Windows, but oneTBB has its source.
     itt = source_package("onetbb") / "src" / "tbb" / "tools_api"
-    return build(PROGRAM, f"-I{itt}", itt / "ittnotify_static.c", "-w", target=target)
+    return build(PROGRAM, f"-I{itt}", itt / "ittnotify_static.c", "-w", "-include", FOR_MINGW, target=target)
 
 
 @pytest.mark.parametrize("target", ["linux", pytest.param("win64", marks=pytest.mark.wine),

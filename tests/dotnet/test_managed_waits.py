@@ -26,8 +26,7 @@ def test_each_kind_has_its_waiter_and_its_owner(weft, program):
     for kind, wait in waits.items():
         assert wait["waits"] == 1 and is_by_owner(wait), wait
         assert_between(wait["wait_ns"], *bounds[kind])
-    for kind in ("monitor", "lock", "event"):
-        assert waits[kind]["object"] == kind
+    assert (waits["monitor"]["object"], waits["lock"]["object"]) == ("orders", "stock")
 
 
 def test_a_lock_is_the_same_after_the_collector_has_moved_it(weft, program):

@@ -111,8 +111,7 @@ def test_the_csharp_compiler(tmp_path):
     assert (tmp_path / "shapes.dll").read_bytes() == expected
     report = recording.report()
     assert len(calls_in(report, "Microsoft.CodeAnalysis.CSharp.dll")) > 3000
-    parser = "Microsoft.CodeAnalysis.CSharp.Syntax.InternalSyntax.LanguageParser"
-    assert report.calls(f"{parser}.ParseCompilationUnitCore") == 2
+    assert report.calls("Microsoft.CodeAnalysis.Text.EncodedStringText.Decode") == 2
 
 
 def test_a_runtime_that_refuses_profilers_is_explained(weft, program):

@@ -24,7 +24,8 @@ class Library:
 
     def ask(self, **env):
         addresses = "".join(f"{address:x}\n" for address in pe_code(self.file))
-        return self.weft.run("symbolize", "--lines", windows_path(self.file), input=addresses,
+        return self.weft.run("symbolize", "--lines", "--json", windows_path(self.file),
+                             input=addresses,
                              env={"WEFT_CACHE_DIR": windows_path(self.cache), **env})
 
 

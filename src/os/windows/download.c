@@ -45,7 +45,8 @@ static bool open_session(struct transfer *transfer)
     transfer->session = WINHTTP(Open)(win32_wide(&transfer->arena, transfer->download->user_agent),
                                       WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY, NULL, NULL, 0);
     return transfer->session &&
-           WINHTTP(SetTimeouts)(transfer->session, stall_ms, stall_ms, stall_ms, stall_ms);
+           WINHTTP(SetTimeouts)(transfer->session, stall_ms, stall_ms, stall_ms, stall_ms) &&
+           WINHTTP(SetOption)(transfer->session, WINHTTP_OPTION_RECEIVE_RESPONSE_TIMEOUT, &stall_ms, sizeof stall_ms);
 }
 
 static bool open_request(struct transfer *transfer)

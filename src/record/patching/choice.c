@@ -94,6 +94,7 @@ static void assign_duty(void *context, uint32_t function)
     visit->module->facts[function].role = visit->duty->role;
     visit->module->facts[function].call = visit->duty->call;
     visit->module->facts[function].hooks_after_call = visit->duty->hooks_after_call;
+    visit->module->ignores_switches |= visit->duty->ends_every_leap;
 }
 
 // A static program exports nothing, and its symbols may be the library's own aliases.

@@ -117,6 +117,8 @@ static uint32_t call_event_of(const struct function_facts *facts, const struct h
 static size_t write_hook(void *context, struct code_buffer *out, const struct hook *hook)
 {
     const struct hook_context *hooks = context;
+    if (hook->kind == HOOK_SWITCH && hooks->installation->module->ignores_switches)
+        return out->bytes.count;
     struct hook_subject subject = {.event = event_of(hooks->installation, hook)};
     subject.call_event = call_event_of(&hooks->installation->module->facts[hook->function], hook);
     if (hook->kind == HOOK_ENTRY)

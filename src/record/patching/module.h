@@ -26,6 +26,7 @@ struct module {
     uint32_t first_function;
     bool is_executable; // Of some process.
     bool is_system;     // Only what the project imports from it is instrumented.
+    bool ignores_switches;
     struct function_facts *facts;
     uint32_t unseen_returns;
     uint32_t reported_considered, reported_instrumented;

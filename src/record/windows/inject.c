@@ -78,12 +78,11 @@ static bool find_ntdll(const struct host_process *process, struct live_windows_b
 static bool check_mitigations(HANDLE process, struct error *err)
 {
     enum { IS_ON = 1 };
-    const PROCESS_MITIGATION_POLICY shadow_stack_policy = 15; // mingw lacks it.
-    DWORD flags;
+    DWORD flags = 0;
     if (GetProcessMitigationPolicy(process, ProcessDynamicCodePolicy, &flags, sizeof flags) &&
         flags & IS_ON)
         return error_set(err, "it forbids dynamic code, so weft cannot add its own");
-    if (GetProcessMitigationPolicy(process, shadow_stack_policy, &flags, sizeof flags) &&
+    if (GetProcessMitigationPolicy(process, ProcessUserShadowStackPolicy, &flags, sizeof flags) &&
         flags & IS_ON)
         return error_set(err, "it has a hardware shadow stack, which weft's hooks would upset; "
                               "record it directly, or link it with /CETCOMPAT:NO");

@@ -39,7 +39,7 @@ const struct host_duty host_duties[] = {
     {"NtCreateUserProcess", CALL(LIVE_CALL_CREATE_PROCESS)},
     {"NtTerminateThread", CALL(LIVE_CALL_END_THREAD)},
     {"NtTerminateProcess", CALL(LIVE_CALL_END_PROCESS)},
-    {"NtContinue", CALL(LIVE_CALL_CONTINUE)},
+    {"NtContinue", CALL(LIVE_CALL_CONTINUE), .ends_every_leap = true},
     {"NtContinueEx", CALL(LIVE_CALL_CONTINUE)},
     {"RtlRestoreContext", CALL(LIVE_CALL_CONTINUE)},
     {"RtlUnwind", CALL(LIVE_CALL_UNWIND)},

@@ -54,10 +54,10 @@ static class Program
 
     static void Kinds()
     {
-        Monitored("monitor", Named(new object(), "monitor"));
-        Lock modern = Named(new Lock(), "lock");
+        Monitored("monitor", Named(new object(), "orders"));
+        Lock modern = Named(new Lock(), "stock");
         Contend("lock", pause => { lock (modern) pause(); }, () => { lock (modern) { } });
-        var signal = Named(new ManualResetEvent(false), "event");
+        var signal = new ManualResetEvent(false);
         Contend("event", pause => { pause(); signal.Set(); }, () => signal.WaitOne());
         var slim = new SemaphoreSlim(0);
         Contend("semaphore", pause => { pause(); slim.Release(); }, () => slim.Wait());
@@ -65,16 +65,18 @@ static class Program
         Contend("task", pause => { pause(); result.SetResult(); }, () => result.Task.Wait());
     }
 
-    static unsafe void Moving()
+    [MethodImpl(NoInlining)] static nint AddressOf(object target) => Unsafe.As<object, nint>(ref target);
+
+    static void Moving()
     {
         for (int i = 0; i < 1000; i++)
             garbage = new byte[1000];
         object gate = new object();
-        nint before = *(nint*)Unsafe.AsPointer(ref gate);
+        nint before = AddressOf(gate);
         Monitored("first", gate);
         GC.Collect(2, GCCollectionMode.Aggressive, blocking: true, compacting: true);
         Monitored("second", gate);
-        Console.WriteLine(before == *(nint*)Unsafe.AsPointer(ref gate) ? "stayed" : "moved");
+        Console.WriteLine(before == AddressOf(gate) ? "stayed" : "moved");
     }
 
     static void Main(string[] arguments)
