@@ -18,7 +18,7 @@ void text_add(struct text *text, const char *more)
     text_add_part(text, more, strlen(more));
 }
 
-void text_add_number(struct text *text, uint64_t number, unsigned base)
+void text_add_number(struct text *text, uintptr_t number, unsigned base)
 {
     if (number >= base)
         text_add_number(text, number / base, base);

@@ -15,7 +15,7 @@ struct text {
 
 void text_add(struct text *text, const char *more);
 void text_add_part(struct text *text, const char *more, size_t length);
-void text_add_number(struct text *text, uint64_t number, unsigned base);
+void text_add_number(struct text *text, uintptr_t number, unsigned base);
 
 // Stops at a zero, or after `limit` units. Gives the whole text.
 const char *text_add_utf16(struct text *text, const uint16_t *more, size_t limit);

@@ -28,7 +28,7 @@ enum code_range_flag {
     RANGE_REARRANGED = 1 << 4,  // A binary optimizer has moved its blocks about.
     RANGE_UNTOUCHABLE = 1 << 5, // The program copies or inspects this code.
     RANGE_DOUBTFUL = 1 << 6,    // The planner found it, by its address being taken.
-    RANGE_DESCRIBED = 1 << 7,   // By unwind data or an export, so it is more than an import's stub.
+    RANGE_DESCRIBED = 1 << 7,   // By unwind data, an export or a name: it is no import's stub.
     // The system may resume it anywhere between its prologue and an epilogue, and finds the
     // handler for a fault by the fault's address.
     RANGE_HAS_HANDLER = 1 << 8,

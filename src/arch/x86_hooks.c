@@ -11,11 +11,12 @@ enum {
     STORE = 0x89,
     LOAD = 0x8b,
     LEA = 0x8d,
+    POP = 0x8f,
     STORE_IMM32 = 0xc7,
     SHIFT_ONCE = 0xd1,
     UNARY = 0xff,
 };
-enum { DO_ADD = 0, DO_INC = 0, DO_AND = 4, DO_SUB = 5, DO_SHR = 5, DO_CMP = 7 };
+enum { DO_ADD = 0, DO_INC = 0, DO_AND = 4, DO_SUB = 5, DO_SHR = 5, DO_PUSH = 6, DO_CMP = 7 };
 enum {
     IF_NOT_BELOW = 3,
     IF_EQUAL,
@@ -138,6 +139,8 @@ static void choose_scratch(struct writing *code, unsigned count)
     unsigned chosen = 0;
     for (int borrowing = 0; borrowing < 2; borrowing++) {
         for (size_t i = 0; i < COUNT_OF(preferred) && chosen < count; i++) {
+            if (code->out->is_32_bit && preferred[i] >= X86_R8)
+                break;
             bool is_live = !(code->hook->dead_registers >> preferred[i] & 1);
             if (is_live == borrowing) {
                 code->is_borrowed[chosen] = is_live;
@@ -224,6 +227,17 @@ static void push_frame(const struct writing *code, uint8_t top, uint8_t row)
     op(code, STORE, top, in_thread(code, runtime->top));
 }
 
+static void count_call(const struct writing *code, struct x86_operand calls)
+{
+    op(code, UNARY, DO_INC, calls);
+    if (!code->out->is_32_bit)
+        return;
+    size_t has_no_carry = jump_ahead(code, IF_NOT_EQUAL);
+    calls.displacement += 4;
+    op(code, UNARY, DO_INC, calls);
+    land(code, has_no_carry);
+}
+
 // The rare cases come first, so that the common one falls out of the end.
 static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
 {
@@ -259,12 +273,23 @@ static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
     compare_slot(code, row);
     jump_back(code, IF_NOT_EQUAL, second_probe);
     (is_long ? land_far : land)(code, found);
-    op(code, UNARY, DO_INC, at(row, code->subject->slot_offset + runtime->slot_calls));
+    count_call(code, at(row, code->subject->slot_offset + runtime->slot_calls));
     if (!is_leaf)
         push_frame(code, top, row);
     move_scratch(code, LOAD);
     land_far(code, done);
     return entry;
+}
+
+static void remember_argument(const struct writing *code, int index)
+{
+    struct x86_operand place = in_thread(code, code->runtime->lock_arguments + 8 * index);
+    if (code->out->is_32_bit) {
+        op(code, UNARY, DO_PUSH, at(X86_RSP, 4 + 4 * index));
+        op(code, POP, 0, place);
+    } else {
+        op(code, STORE, code->runtime->system.arguments[index], place);
+    }
 }
 
 static void write_duties(const struct writing *code)
@@ -273,8 +298,8 @@ static void write_duties(const struct writing *code)
     const uint8_t *arguments = code->runtime->system.arguments;
     if (subject->lock_kind) {
         store_constant(code, in_thread(code, code->runtime->lock_kind), subject->lock_kind);
-        op(code, STORE, arguments[0], in_thread(code, code->runtime->lock_arguments));
-        op(code, STORE, arguments[1], in_thread(code, code->runtime->lock_arguments + 8));
+        remember_argument(code, 0);
+        remember_argument(code, 1);
     }
     if (subject->role_test == HOOK_ROLE_ALWAYS) {
         call_near(code, subject->role_event);

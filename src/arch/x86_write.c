@@ -45,7 +45,7 @@ static void write_address(struct code_buffer *out, uint8_t reg, const struct x86
     bool is_short = has_base && displacement == (int8_t)displacement;
     bool is_bare = has_base && !displacement && base != RM_NO_BASE;
     unsigned mod = !has_base || is_bare ? MOD_PLAIN : is_short ? MOD_DISP8 : MOD_DISP32;
-    if (has_index || !has_base || base == RM_SIB) {
+    if (has_index || (!has_base && !out->is_32_bit) || base == RM_SIB) {
         unsigned scale = has_index ? (unsigned)__builtin_ctz(operand->scale) : 0;
         write_byte(out, mod | reg_field | RM_SIB);
         write_byte(out, scale << 6 | (has_index ? operand->index & 7U : SIB_NO_INDEX) << 3 | base);

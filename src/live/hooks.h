@@ -37,8 +37,8 @@ enum live_role {
 struct live_frame {
     // The stack pointer at entry. One less marks the frame as stamped, which sends its exit to the
     // runtime. Hooks write only this and the row: the rest is valid in stamped frames alone.
-    uint64_t sp;
-    uint32_t row; // In bytes. Row 0 has no slots.
+    uintptr_t sp;
+    alignas(8) uint32_t row; // In bytes. Row 0 has no slots.
     uint32_t path;
     uint64_t start;
     uint32_t outer_timed_depth;

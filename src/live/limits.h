@@ -1,5 +1,12 @@
-// Sizes of what the runtime and the recorder share. Memory is only committed where it is touched.
+// Sizes of what the runtime and the recorder share. Linux commits memory only where it is
+// touched. Windows charges for all of it, and a 32-bit process must find room for it too.
 #pragma once
+
+#if defined(_WIN32) || defined(WEFT_WINDOWS)
+#define LIVE_SHARED_SIZE(on_linux) ((on_linux) / 4)
+#else
+#define LIVE_SHARED_SIZE(on_linux) (on_linux)
+#endif
 
 enum {
     LIVE_PAGE_BYTES = 4096,
@@ -9,8 +16,8 @@ enum {
     // Every call gets a path until there are LIVE_EAGER_PATHS. After that only sampled stacks do,
     // up to LIVE_SAMPLED_PATHS, and the rest of the room is for one unplaced path a function.
     LIVE_EAGER_PATHS = 150000,
-    LIVE_SAMPLED_PATHS = 1 << 20,
-    LIVE_MAX_PATHS = 1 << 21,
+    LIVE_SAMPLED_PATHS = LIVE_SHARED_SIZE(1 << 20),
+    LIVE_MAX_PATHS = LIVE_SHARED_SIZE(1 << 21),
 
     // A hot path owns a row of the call table, and each callee has a fixed offset from the row.
     LIVE_MAX_ROWS = 1 << 17,
@@ -25,7 +32,7 @@ enum {
     LIVE_MAX_EVENTS = 1 << 17,
     LIVE_TIMELINE_DEPTH = 64,
 
-    LIVE_MAX_LABELS = 1 << 16,
+    LIVE_MAX_LABELS = LIVE_SHARED_SIZE(1 << 16),
     LIVE_LABEL_BYTES = 232,
     LIVE_WAKE_SLOTS = 1 << 12,
     LIVE_TICK_HISTORY = 1 << 12,

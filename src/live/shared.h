@@ -53,8 +53,9 @@ struct live_shared {
     // A bit for each struct live_thread.
     uint64_t threads_taken[LIVE_MAX_THREADS / 64];
     uint64_t threads_requesting[LIVE_MAX_THREADS / 64];
+    uint64_t threads_of_width[2][LIVE_MAX_THREADS / 64]; // Ever taken by 64-bit and 32-bit code.
 
-    char variables[LIVE_ADAPTERS][LIVE_VARIABLES_BYTES];
+    char variables[LIVE_ADAPTERS][2][LIVE_VARIABLES_BYTES]; // For 64-bit and 32-bit processes.
     struct live_wake wakes[LIVE_WAKE_SLOTS];
     uint32_t label_buckets[LIVE_MAX_LABELS];
     struct live_label labels[LIVE_MAX_LABELS];
@@ -90,13 +91,19 @@ static inline uint64_t live_thread_offset(uint32_t index)
     return LIVE_MAPPED_BYTES(struct live_shared) + index * LIVE_MAPPED_BYTES(struct live_thread);
 }
 
+// In halves, since 32-bit code would need libgcc for the whole.
+static inline uint32_t live_lowest_bit(uint64_t bits)
+{
+    return (uint32_t)((uint32_t)bits ? __builtin_ctz((uint32_t)bits) : 32 + __builtin_ctz((uint32_t)(bits >> 32)));
+}
+
 // The first set bit from `index` on, in one of the threads' bitmaps; else LIVE_MAX_THREADS.
 static inline uint32_t live_next_bit(const uint64_t *bits, uint32_t index)
 {
     for (; index < LIVE_MAX_THREADS; index = (index | 63) + 1) {
         uint64_t rest = live_load(&bits[index / 64]) >> index % 64;
         if (rest)
-            return index + (uint32_t)__builtin_ctzll(rest);
+            return index + live_lowest_bit(rest);
     }
     return LIVE_MAX_THREADS;
 }

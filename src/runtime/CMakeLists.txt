@@ -6,7 +6,7 @@ set(compile_flags
     # The stubs save no vector registers.
     -mgeneral-regs-only -fno-strict-aliasing -include ${here}/visibility.h)
 set(script ${here}/runtime.ld)
-set(link_flags -nostdlib -static -Wl,--build-id=none -T ${script})
+set(link_flags -nostdlib -static -Wl,--build-id=none,--no-warn-rwx-segments -T ${script})
 file(GLOB sources CONFIGURE_DEPENDS *.c ${WEFT_SYSTEM}/*.[cS])
 
 # Whatever uses this may `#embed "NAME.bin"`.
@@ -40,4 +40,7 @@ if(NOT WIN32)
 else()
     # Windows keeps nothing below the stack pointer safe.
     cross_build_image(runtime -mno-red-zone -DWEFT_WINDOWS)
+    # Shared structures are laid out as in 64-bit code, and their addresses are 64 bits wide.
+    cross_build_image(runtime32 -m32 -march=i686 -mregparm=3 -malign-double -DWEFT_WINDOWS
+                      -mpreferred-stack-boundary=2 -Wno-int-to-pointer-cast)
 endif()

@@ -40,7 +40,7 @@ void adapters_watch_variable(struct thread *thread, const char *name, uintptr_t 
     request->descriptor = adapter;
     if (recorder_ask(thread, LIVE_REQUEST_VARIABLES) && request->answer == LIVE_ANSWER_LEND) {
         is_lent[adapter] = true;
-        system_lend_variables(adapter, request->address, process.shared->variables[adapter]);
+        system_lend_variables(adapter, request->address, process.shared->variables[adapter][IS_32_BIT]);
     } else {
         refused.address = address;
         refused.modules_version = process.modules_version;
@@ -98,7 +98,7 @@ static void begin_managed_wait(struct thread *thread, const struct live_managed_
     if (wait.object.kind != LIVE_WAIT_COLLECTION)
         wait.object.flags |= LIVE_WAIT_TAKES_INNER_WAKER;
     if (wait_begin(thread, wait))
-        thread->bank->events[(thread->bank->event_count - 1) % LIVE_MAX_EVENTS].depth = managed->holder_tid;
+        thread->view->events[(thread->bank->event_count - 1) % MAPPED_EVENTS].depth = managed->holder_tid;
     else if (wait.object.kind == LIVE_WAIT_COLLECTION)
         thread->stack->wait.object.flags &= ~LIVE_WAIT_TAKES_INNER_WAKER;
 }

@@ -17,7 +17,7 @@ static inline struct live_tally *bank_tally(struct thread *thread, enum live_tal
     struct live_bank *bank = thread->bank;
     uint32_t hash = path + live_scatter(other * 8 + kind, __builtin_ctz(LIVE_TALLY_BUCKETS));
     uint32_t *bucket = &thread->live->tally_buckets[hash % LIVE_TALLY_BUCKETS];
-    uint32_t end = bank->tally_count % LIVE_MAX_TALLIES;
+    uint32_t end = bank->tally_count % MAPPED_TALLIES;
     for (uint32_t i = *bucket; i < end && i >= thread->first_tally;
          end = i, i = bank->tallies[i].next) {
         struct live_tally *tally = &bank->tallies[i];
@@ -31,7 +31,7 @@ static inline struct live_tally *bank_tally(struct thread *thread, enum live_tal
 static inline struct live_event *bank_event(struct thread *thread, enum live_event_kind kind,
                                             uint32_t subject)
 {
-    struct live_event *event = &thread->bank->events[thread->bank->event_count++ % LIVE_MAX_EVENTS];
+    struct live_event *event = &thread->view->events[thread->bank->event_count++ % MAPPED_EVENTS];
     event->kind = kind;
     event->subject = subject;
     event->fiber = thread->stack->fiber;
@@ -47,8 +47,8 @@ void bank_relieve(struct thread *thread);
 // Cuts early when the bank fills, and waits for the recorder sooner than drop anything.
 static inline void bank_make_room(struct thread *thread)
 {
-    if (unlikely(thread->bank->tally_count >= LIVE_MAX_TALLIES / 2 ||
-                 thread->bank->event_count >= LIVE_MAX_EVENTS / 4))
+    if (unlikely(thread->bank->tally_count >= MAPPED_TALLIES / 2 ||
+                 thread->bank->event_count >= MAPPED_EVENTS / 4))
         bank_relieve(thread);
 }
 

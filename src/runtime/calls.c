@@ -77,7 +77,7 @@ static void pop_down_to(struct thread *thread, const struct live_frame *kept)
     for (struct live_frame *frame = top_frame(thread); frame > kept; frame--) {
         if (frame_is_stamped(frame))
             pop_stamped(thread, frame, &is_charged);
-        thread->hooks.top = (uint64_t)(frame - 1);
+        thread->hooks.top = (uintptr_t)(frame - 1);
     }
 }
 
@@ -128,7 +128,7 @@ static struct live_frame *push(struct thread *thread, uint64_t sp, uint32_t row)
     struct live_frame *frame = top_frame(thread) + 1;
     frame->sp = sp;
     frame->row = row;
-    thread->hooks.top = (uint64_t)frame;
+    thread->hooks.top = (uintptr_t)frame;
     return frame;
 }
 
@@ -178,7 +178,7 @@ static void drop_dead_frames(struct thread *thread, uint64_t sp)
     if (unlikely(frame_is_stamped(top) && (top->flags & FRAME_MAY_HAVE_LEFT)) &&
         frame_sp(top) >= sp) {
         top->flags &= ~FRAME_MAY_HAVE_LEFT;
-        if (frame_sp(top) > sp || *(uint64_t *)sp != thread->tail_return_address)
+        if (frame_sp(top) > sp || *(uintptr_t *)sp != thread->tail_return_address)
             calls_unwind(thread, frame_sp(top) + 1);
     }
     if (unlikely(frame_sp(top_frame(thread)) < sp))
@@ -201,7 +201,7 @@ void calls_enter(struct thread *thread, uint32_t function, uint64_t sp, bool is_
     if (slot && !has_role) {
         slot->calls++;
         if (!is_leaf)
-            push(thread, sp, slot->callee_row % (LIVE_MAX_ROWS * LIVE_ROW_BYTES));
+            push(thread, sp, slot->callee_row % (MAPPED_ROWS * LIVE_ROW_BYTES));
         return;
     }
     uint32_t caller = calling_path(top_frame(thread));
@@ -232,7 +232,7 @@ void calls_jump_to(struct thread *thread, uint64_t target, uint64_t sp)
         if (frame_sp(top_frame(thread)) != sp)
             break;
         top_frame(thread)->flags |= FRAME_MAY_HAVE_LEFT;
-        thread->tail_return_address = *(uint64_t *)sp;
+        thread->tail_return_address = *(uintptr_t *)sp;
         thread_see_next_hook(thread);
         break;
     }

@@ -2,7 +2,7 @@
 
 enum {
     PAGE_BITS = DIRECTORY_PAGE_BITS,
-    BUCKET_BITS = 17,
+    BUCKET_BITS = IS_32_BIT ? 14 : 17,
     BUCKET_LISTINGS = 8,
     PROBED_LISTINGS = 4 * BUCKET_LISTINGS,
     TAG_SHIFT = 48,
@@ -28,7 +28,7 @@ static uint64_t *add_listing(struct stack *stack, uint64_t page)
     for (uint64_t *place = bucket; place < bucket + PROBED_LISTINGS; place++) {
         uint64_t found = *place;
         if ((!found || found == REMOVED) &&
-            live_replace(place, &found, page << TAG_SHIFT | (uint64_t)stack))
+            live_replace(place, &found, page << TAG_SHIFT | (uintptr_t)stack))
             return place;
     }
     count_loss(LIVE_LOSS_FIBERS);

@@ -234,7 +234,8 @@ void fibers_leap(struct thread *thread, struct leap leap)
         return;
     }
     // After a call the stack is aligned. At the start of a function it is 8 bytes off.
-    bool is_landing = leap.final_sp % 16 == 0;
+    // 32-bit code keeps no alignment to tell them apart by.
+    bool is_landing = IS_32_BIT || leap.final_sp % 16 == 0;
     struct stack *own = is_landing && !leap.saves_old_stack
                             ? running_stack_around(thread, leap.from_sp, leap.to_sp)
                             : NULL;

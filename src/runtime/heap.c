@@ -45,7 +45,7 @@ static void *take_fresh(struct size_class *class, unsigned bits)
         void *memory = system_map(CHUNK_BYTES);
         uint64_t others = (CHUNK_BYTES >> bits) - 1;
         if (!memory ||
-            live_replace(&class->chunk, &chunk, others << POINTER_BITS | (uint64_t)memory))
+            live_replace(&class->chunk, &chunk, others << POINTER_BITS | (uintptr_t)memory))
             return memory;
         system_unmap(memory, CHUNK_BYTES);
     }
@@ -72,7 +72,7 @@ void heap_free(void *block, size_t bytes)
     uint64_t head = live_load(&class->free_list);
     do
         *(uint64_t *)block = head;
-    while (!live_replace(&class->free_list, &head, next_version(head, (uint64_t)block)));
+    while (!live_replace(&class->free_list, &head, next_version(head, (uintptr_t)block)));
 }
 
 void *memset(void *to, int byte, size_t size)

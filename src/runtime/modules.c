@@ -82,7 +82,7 @@ static int32_t read_i32(uint64_t address)
 
 // Follows the jumps of patches and PLT stubs. The program is about to run these bytes, so they
 // can be read.
-static enum target_kind follow(uint64_t address)
+static enum target_kind follow(uintptr_t address)
 {
     enum { ENDBR64 = (int32_t)0xfa1e0ff3, MAX_JUMPS = 8 };
     for (unsigned jumps = 0; jumps < MAX_JUMPS; jumps++) {
@@ -94,16 +94,16 @@ static enum target_kind follow(uint64_t address)
         const uint8_t *code = (const uint8_t *)address;
         if (code[0] == 0xf3 && read_i32(address) == ENDBR64)
             address += 4;
-        else if (code[0] == 0xf2 || (code[0] == 0x48 && code[1] == 0xff)) // bnd, or rex.w
+        else if (code[0] == 0xf2 || (!IS_32_BIT && code[0] == 0x48 && code[1] == 0xff)) // bnd, or rex.w
             address += 1;
         else if (code[0] == 0xe9)
             address += 5 + (uint64_t)(int64_t)read_i32(address + 1);
         else if (code[0] == 0xeb)
             address += 2 + (uint64_t)(int64_t)(int8_t)code[1];
         else if (code[0] == 0xff && code[1] == 0x25)
-            address = *(const uint64_t *)(address + 6 + (uint64_t)(int64_t)read_i32(address + 2));
+            address = *(const uintptr_t *)((IS_32_BIT ? 0 : address + 6) + (uintptr_t)(intptr_t)read_i32(address + 2));
         else
-            return code[0] == 0x68 ? TARGET_UNRESOLVED : TARGET_FOREIGN; // A lazy stub pushes.
+            return !IS_32_BIT && code[0] == 0x68 ? TARGET_UNRESOLVED : TARGET_FOREIGN; // A lazy stub pushes.
     }
     return TARGET_FOREIGN;
 }

@@ -68,14 +68,13 @@ uint32_t path_row(uint32_t number)
     struct live_paths *paths = &process.shared->paths;
     struct live_path *path = path_at(number);
     uint32_t row = live_load(&path->row);
-    uint32_t limit = path_is_unplaced(number) ? LIVE_MAX_ROWS : LIVE_PLACED_ROWS;
+    uint32_t limit = path_is_unplaced(number) ? MAPPED_ROWS : MAPPED_PLACED_ROWS;
     if (!row && paths->row_count < limit) {
         uint32_t fresh = live_add(&paths->row_count, 1);
         if (fresh >= LIVE_MAX_ROWS)
             return 0;
         paths->row_paths[fresh] = number;
-        if (live_replace(&path->row, &row, fresh))
-            row = fresh;
+        live_replace(&path->row, &row, fresh);
     }
-    return row % LIVE_MAX_ROWS * LIVE_ROW_BYTES;
+    return path_present_row(number);
 }

@@ -26,7 +26,8 @@ static inline uint32_t row_path(uint32_t row)
 // In bytes; zero when the path has none yet.
 static inline uint32_t path_present_row(uint32_t path)
 {
-    return path_at(path)->row % LIVE_MAX_ROWS * LIVE_ROW_BYTES;
+    uint32_t row = live_load(&path_at(path)->row);
+    return row < MAPPED_ROWS ? row * LIVE_ROW_BYTES : 0;
 }
 
 static inline uint32_t frame_path(const struct live_frame *frame)

@@ -9,7 +9,7 @@
 enum { FIRST_CAPACITY = 16 };
 
 // Above every stack pointer, and odd, as a stamped frame's is.
-#define ROOT_SP (UINT64_MAX - 2)
+#define ROOT_SP (UINTPTR_MAX - 2)
 
 _Static_assert(sizeof(struct stack) <= 256, "a fiber would take a larger block");
 

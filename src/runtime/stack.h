@@ -14,8 +14,8 @@ bool stack_grow(struct thread *thread);
 static inline void stack_mount(struct thread *thread, struct stack *stack)
 {
     thread->stack = stack;
-    thread->hooks.top = (uint64_t)&stack->frames[stack->depth];
-    thread->hooks.last_frame = (uint64_t)&stack->frames[stack->capacity - 1];
+    thread->hooks.top = (uintptr_t)&stack->frames[stack->depth];
+    thread->hooks.last_frame = (uintptr_t)&stack->frames[stack->capacity - 1];
     thread->published_depth = 0;
 }
 

@@ -4,6 +4,7 @@
 #include "live/hooks.h"
 #include "live/shared.h"
 #include "live/windows_thread.h"
+#include "runtime/places.h"
 
 #include <stddef.h>
 
@@ -96,6 +97,8 @@ struct thread {
 
     struct live_thread *live; // NULL: the thread is not recorded.
     struct live_bank *bank;
+    struct bank_view *view; // Of that bank.
+    struct place *place;
     struct stack *stack, *home_stack;
     union live_clock_word clock;
     uint64_t stamp;       // Time is charged up to here.
@@ -112,7 +115,7 @@ struct thread {
     uint8_t next_frame_flags;
     bool gate_is_closed, has_hidden_stamp;
 
-    uint32_t index, tid, pid, process_serial;
+    uint32_t tid, pid, process_serial;
     uint32_t address_space; // Differs from the process's in a copy left behind by a fork.
     uint32_t modules_version;
     uint64_t clone_sp;

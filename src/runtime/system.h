@@ -11,7 +11,8 @@ struct thread;
 void *system_map(size_t bytes);
 void system_unmap(void *memory, size_t bytes);
 
-struct live_thread *system_map_thread(uint32_t index);
+// A part of a struct live_thread; on Linux, one that starts a page.
+void *system_map_thread(uint32_t index, size_t offset, size_t bytes);
 
 // Maps room for trampolines exactly there, with the clock in its first page.
 bool system_map_area(uint64_t start, uint64_t bytes);

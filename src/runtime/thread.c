@@ -9,59 +9,35 @@
 
 struct process process;
 
-// By index in the shared memory. Both parts are kept for the next thread that gets the index.
-static struct {
-    struct thread *thread;
-    struct live_thread *live;
-} places[LIVE_MAX_THREADS];
-
 // Shared by all unrecorded threads. Its hooks find no room for a frame and no slot for a call.
 static struct thread unrecorded;
 static struct live_frame unrecorded_root;
-static struct live_slot unrecorded_slots[LIVE_CALLEE_SLOTS + LIVE_ROW_SLOTS];
 
 struct thread *thread_stop_recording(void)
 {
-    unrecorded_root.sp = UINT64_MAX;
-    unrecorded.hooks.top = (uint64_t)&unrecorded_root;
-    unrecorded.hooks.slots = (uint64_t)unrecorded_slots;
+    unrecorded_root.sp = UINTPTR_MAX;
+    unrecorded.hooks.top = (uintptr_t)&unrecorded_root;
+    unrecorded.hooks.slots = (uintptr_t)no_slots;
     unrecorded.self = &unrecorded;
     system_bind_thread(&unrecorded);
     return &unrecorded;
 }
 
-static bool take_index(uint32_t *index)
-{
-    uint64_t *taken = process.shared->threads_taken;
-    for (uint32_t word = 0; word < LIVE_MAX_THREADS / 64; word++) {
-        for (uint64_t bits = live_load(&taken[word]); ~bits;) {
-            unsigned bit = (unsigned)__builtin_ctzll(~bits);
-            *index = word * 64 + bit;
-            if (live_replace(&taken[word], &bits, bits | UINT64_C(1) << bit))
-                return true;
-        }
-    }
-    return false;
-}
-
 static struct thread *take_place(void)
 {
-    uint32_t index;
-    if (!take_index(&index))
+    struct place *place = place_take();
+    if (!place)
         return NULL;
-    struct thread *thread = places[index].thread;
+    struct thread *thread = place->thread;
     if (!thread)
-        thread = places[index].thread = heap_alloc(sizeof *thread);
+        thread = place->thread = heap_alloc(sizeof *thread);
     else if (thread->stack && thread->address_space == process.address_space)
         stack_free(thread->stack); // Left by a vfork child that called exec.
-    if (!places[index].live)
-        places[index].live = system_map_thread(index);
     if (thread)
-        *thread = (struct thread){.self = thread, .index = index, .live = places[index].live};
-    if (thread && thread->live)
-        return thread;
-    live_and(&process.shared->threads_taken[index / 64], ~(UINT64_C(1) << index % 64));
-    return NULL;
+        *thread = (struct thread){.self = thread, .place = place, .live = place->live};
+    else
+        place_give_back(place);
+    return thread;
 }
 
 static void announce(struct thread *thread, struct thread_identity identity)
@@ -78,8 +54,8 @@ static void announce(struct thread *thread, struct thread_identity identity)
     live->end_cpu_ns = 0;
     live->end_name[0] = 0;
     memcpy(live->process_name, boot.process_name, sizeof live->process_name);
-    live->hook_state_address = (uint64_t)&thread->hooks;
-    live->boot_address = (uint64_t)&boot;
+    live->hook_state_address = (uintptr_t)&thread->hooks;
+    live->boot_address = (uintptr_t)&boot;
     live->first_epoch = thread->clock.epoch;
     live->epoch_and_bank = thread->clock.epoch * 2;
     live->is_busy = 1;

@@ -76,7 +76,7 @@ static void change_bank(struct thread *thread, uint32_t path)
     timing_publish(thread);
     thread->bank->position.path = path;
     thread->stamp += skipped;
-    unsigned index = thread->bank == &thread->live->banks[0];
+    unsigned index = thread->view == &thread->place->banks[0];
     bank_open(thread, index);
     timing_publish(thread);
     live_store(&thread->live->epoch_and_bank, thread->clock.epoch * 2 + index);

@@ -24,7 +24,7 @@ def tree_of(recording, *selection):
             for path, row in recording.report("top-down", *selection).paths()}
 
 
-def test_every_kind_of_method(weft, program):
+def test_every_kind_of_method(weft, program, target):
     recording = weft.record(*program("shapes"))
     assert recording.result.stdout == run([*weft.launcher, *program("shapes")]).stdout
     report = recording.report()
@@ -35,12 +35,14 @@ def test_every_kind_of_method(weft, program):
         "Shelf<T>.Label.Print(T)": 2, "Shelf<T>.Convert<U>(T, Func<T, U>)": 1,
         "Program.Counts() [iterator]": 4, "Program.Later() [async]": 2,
         "Program.Main.{lambda#1}(int)": 1}.items()
-    assert "Program.Hidden()" not in calls and "Program.Small(int)" not in calls
+    assert "Program.Hidden()" not in calls
     assert any("--no-inline" in note for note in report.notes)
     assert not any(row["module"].startswith("System.") for row in report.rows)
     left_out = recording.report("coverage").row("shapes.dll", "module")["left_out"]
     reasons = {entry["name"]: entry["reason"] for entry in left_out}
-    assert "inlined" in reasons["Shop.Program.Small(int)"]
+    if target == "linux":  # Under Wine the JIT does not optimize, with weft or without.
+        assert "Program.Small(int)" not in calls
+        assert "inlined" in reasons["Shop.Program.Small(int)"]
     assert "NoProfile" in reasons["Shop.Program.Hidden()"]
 
     tree = tree_of(recording)

@@ -20,7 +20,7 @@ from support.weft import plain_name
 PROGRAMS = ROOT / "tests" / "programs"
 LIBRARIES = PROGRAMS / "libraries"
 
-KEYS = {"expect", "calls", "absent", "optional", "holds", "fibers", "output", "status", "flags",
+KEYS = {"expect", "windows", "calls", "absent", "optional", "holds", "fibers", "output", "status", "flags",
         "record", "links", "loads", "only", "not"}
 
 

@@ -115,7 +115,7 @@ def test_view_serves_its_page_until_ctrl_c(weft, recording, tmp_path):
         assert ODD_NAME in str(json.load(direct.open(f"{url}api/overview")))
         with pytest.raises(urllib.error.HTTPError, match="404"):
             direct.open(f"{url[:-33]}api/overview")
-        os.kill(viewer.pid, signal.SIGINT)
+        os.killpg(viewer.pid, signal.SIGINT)
         assert viewer.finish().status == 0
 
 

@@ -52,7 +52,7 @@ static void name_thread_wide(const uint16_t *name)
 static int name_thread_counted(const char *name, int length)
 {
     struct text label = LABEL;
-    text_add_part(&label, name ? name : "", name ? strnlen(name, (size_t)length) : 0);
+    text_add_part(&label, name ? name : "", name && length > 0 ? (size_t)length : 0);
     name_thread(label.start);
     return 0;
 }

@@ -14,6 +14,12 @@ struct transfer {
     HINTERNET session, connection, request;
 };
 
+// Wine passes on the socket's error.
+static bool is_timeout(DWORD code)
+{
+    return code == ERROR_WINHTTP_TIMEOUT || code == WSAETIMEDOUT;
+}
+
 static enum download_end end_of_failure(struct error *err)
 {
     static const struct {
@@ -30,7 +36,7 @@ static enum download_end end_of_failure(struct error *err)
         {ERROR_WINHTTP_SECURE_FAILURE, "its certificate is not trusted"},
     };
     DWORD code = GetLastError();
-    if (code == ERROR_WINHTTP_TIMEOUT)
+    if (is_timeout(code))
         return DOWNLOAD_TIMED_OUT;
     error_set_win32(err, "the request failed");
     for (size_t i = 0; i < COUNT_OF(causes); i++)
@@ -120,7 +126,7 @@ static enum download_end perform(struct transfer *transfer, struct error *err)
     if (!WINHTTP(SendRequest)(transfer->request, NULL, 0, NULL, 0, 0, 0))
         return end_of_failure(err);
     if (!WINHTTP(ReceiveResponse)(transfer->request, NULL)) {
-        download->has_reached_server = GetLastError() != ERROR_WINHTTP_TIMEOUT;
+        download->has_reached_server = !is_timeout(GetLastError());
         return end_of_failure(err);
     }
     download->has_reached_server = true;

@@ -42,26 +42,28 @@ static const char *find_library(struct arena *owner, struct session *session, co
             return path;
     }
     session_note(session, "%s is missing, so %s are not recorded; install weft again.", file,
-                 strcmp(name, "weft-itt") == 0 ? "ITT annotations" : ".NET methods");
+                 strstr(name, "itt") ? "ITT annotations" : ".NET methods");
     return NULL;
 }
 
-static bool write_variables(struct session *session, enum live_adapter adapter)
+static bool write_variables(struct session *session, enum live_adapter adapter, bool is_32_bit)
 {
     struct arena scratch = {0};
     struct buffer list = {0};
     bool is_itt = adapter == LIVE_ADAPTER_ITT;
-    const char *library = find_library(&scratch, session, is_itt ? "weft-itt" : "weft-dotnet");
+    const char *library = find_library(&scratch, session, !is_itt ? "weft-dotnet" : is_32_bit ? "weft-itt32" : "weft-itt");
     if (library && is_itt) {
-        buffer_text(&list, arena_printf(&scratch, "INTEL_LIBITTNOTIFY64=%s", library));
+        buffer_text(&list, arena_printf(&scratch, "INTEL_LIBITTNOTIFY%d=%s", is_32_bit ? 32 : 64, library));
     } else if (library) {
         buffer_text(&list, "CORECLR_ENABLE_PROFILING=1");
         buffer_text(&list, "CORECLR_PROFILER={77656674-8d1c-4b52-9a67-3f0e5c21d4b9}");
         buffer_text(&list, arena_printf(&scratch, "CORECLR_PROFILER_PATH_64=%s", library));
     }
     bool is_written = library && list.count < LIVE_VARIABLES_BYTES;
-    if (is_written)
-        memcpy(session->shared->variables[adapter], list.items, list.count);
+    if (is_written) {
+        buffer_text(&list, "");
+        memcpy(session->shared->variables[adapter][is_32_bit], list.items, list.count);
+    }
     vec_free(&list);
     arena_free(&scratch);
     return is_written;
@@ -93,7 +95,7 @@ static enum live_answer_kind lend_variables(struct adapters *adapters, struct li
         if (address && (!request->address || loaded->module->is_executable))
             request->address = address + loaded->load_bias;
     }
-    if (!write_variables(adapters->session, adapter))
+    if (!write_variables(adapters->session, adapter, image.items->module->planned->is_32_bit))
         return LIVE_ANSWER_DONE;
     adapters->dotnet_loans += adapter == LIVE_ADAPTER_DOTNET;
     return LIVE_ANSWER_LEND;
@@ -185,6 +187,6 @@ void adapters_finish(struct adapters *adapters)
     if (adapters->dotnet_starts < adapters->dotnet_loans)
         session_note(adapters->session,
                      "A .NET process has no managed frames, since its runtime did not load weft's "
-                     "profiler. That needs .NET 5 or later, with neither DOTNET_EnableDiagnostics "
+                     "profiler. That needs 64-bit .NET 5 or later, with neither DOTNET_EnableDiagnostics "
                      "nor DOTNET_EnableDiagnostics_Profiler set to 0.");
 }

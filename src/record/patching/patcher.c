@@ -197,6 +197,10 @@ static void load(struct patcher *patcher, struct image *image, const struct host
     struct loaded_module loaded = {.module = opened.module};
     if (!opened.module)
         note(patcher, "", opened.problem);
+    else if (code->is_executable && opened.module->planned->is_managed)
+        note(patcher, opened.module->name,
+             " is a .NET Framework program, and weft's profiler is for .NET 5 and later. Its native "
+             "code and its waits are recorded, but its managed frames are missing");
     if (!opened.module || !find_load_bias(opened.module->planned, code, &loaded.load_bias))
         return;
     unload_between(image, start_of(&loaded), end_of(&loaded));

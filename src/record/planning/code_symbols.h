@@ -15,7 +15,7 @@ struct code_symbol {
     uint32_t parent;        // The function that it may name a part of, or zero.
     const char *name;
     enum code_symbol_kind kind;
-    bool is_exported, is_weak, is_local;
+    bool is_exported, is_weak, is_local, wraps_import;
     bool is_ordinal; // Its name is "#NUMBER", by which it can be imported but is not known.
 };
 

@@ -73,6 +73,7 @@ static bool open_pe(struct module_file *file, struct error *err)
         add_section(file, &pe->sections[i]);
     module_file_settle_regions(file);
     file->module.is_pe = true;
+    file->module.is_managed = is_managed;
     file->module.is_32_bit = is_32_bit;
     file->module.start_address = pe->image_base;
     file->module.end_address = pe->image_base + align_up(size, PAGE_BYTES);
@@ -84,6 +85,7 @@ static bool open_pe(struct module_file *file, struct error *err)
 struct description {
     struct code_image *image;
     struct code_symbols *symbols;
+    struct table imports_by_slot; // Their places in `symbols`, from 1.
 };
 
 static void add_import(void *context, const struct pe_import *import)
@@ -93,8 +95,10 @@ static void add_import(void *context, const struct pe_import *import)
     const char *name =
         import->name ? import->name : arena_printf(&symbols->arena, "#%u", import->ordinal);
     vec_push(&symbols->imported, (struct name_pair){name, import->library});
-    if (import->slot_rva < description->image->size)
+    if (import->slot_rva && import->slot_rva < description->image->size) {
         vec_push(&description->image->import_slots, import->slot_rva);
+        *table_slot(&description->imports_by_slot, import->slot_rva) = (uint32_t)symbols->imported.count;
+    }
 }
 
 static void add_export(void *context, const struct pe_export *export)
@@ -129,6 +133,22 @@ static void add_relocation(void *context, uint32_t rva)
     image_add_if_code(image, &image->relocated, image->base + rva);
 }
 
+// A function that only jumps to an import looks like the import's stub, but for its name.
+static bool wraps_import(const struct description *description, uint32_t address, const char *name)
+{
+    enum { REX_W = 0x48, JUMP_THROUGH_SLOT = 0x25ff };
+    const struct code_image *image = description->image;
+    struct span bytes = code_image_bytes(image, address);
+    struct cursor in = cursor_at(bytes, bytes.size && *bytes.data == REX_W);
+    if (cursor_u16(&in) != JUMP_THROUGH_SLOT)
+        return false;
+    uint32_t slot = cursor_u32(&in);
+    slot += image->convention->word_size == 8 ? address + (uint32_t)in.offset : -(uint32_t)image->base;
+    uint32_t place = table_get(&description->imports_by_slot, slot);
+    const char *import = place ? description->symbols->imported.items[place - 1].name : "#";
+    return *import != '#' && !strstr(name, import + strspn(import, "_"));
+}
+
 // A PDB gives the parts of a function its very name. A COFF table has no sizes.
 static void add_names(struct description *description, const struct symbol_file *file)
 {
@@ -157,6 +177,7 @@ static void add_names(struct description *description, const struct symbol_file 
                 .name = strings + entry->name,
                 .kind = is_label ? SYMBOL_LABEL : SYMBOL_FUNCTION,
                 .is_local = true,
+                .wraps_import = wraps_import(description, address, strings + entry->name),
             });
         *first = *first ? *first : address;
     }
@@ -207,7 +228,7 @@ static void describe_pe(struct module_file *file, const struct symbol_file *name
 {
     const struct pe *pe = &file->binary.pe;
     struct code_image *image = &file->image;
-    struct description description = {image, symbols};
+    struct description description = {.image = image, .symbols = symbols};
     pe_visit_imports(pe, add_import, &description);
     pe_visit_exports(pe, add_export, &description);
     if (names->binary.has_names)
@@ -223,6 +244,7 @@ static void describe_pe(struct module_file *file, const struct symbol_file *name
     for (size_t i = 0, count = pe_function_count(pe); i < count; i++)
         add_function(&search, pe, pe_function_at(pe, i));
     range_search_finish(&search, symbols, 0);
+    table_free(&description.imports_by_slot);
 }
 
 const struct module_format pe_format = {open_pe, describe_pe};

@@ -29,6 +29,7 @@ struct planned_module {
     uint32_t function_count;
     // Not NULL: why nothing of it may be patched, and what to do (Go, text relocations).
     const char *refusal;
+    bool is_managed; // A .NET assembly.
     bool is_pe, is_32_bit;
     bool uses_gs; // It addresses memory through GS, or sets its base.
 };

@@ -32,7 +32,7 @@ static void add_symbol(struct range_search *search, const struct code_symbol *sy
             vec_push(&search->image->named, symbol->address);
         return;
     }
-    uint32_t flags = RANGE_NAMED | (symbol->is_exported ? RANGE_DESCRIBED : 0) |
+    uint32_t flags = RANGE_NAMED | (symbol->is_exported || symbol->wraps_import ? RANGE_DESCRIBED : 0) |
                      (is_part_name(symbol->name) ? RANGE_COLD : 0) |
                      (is_untouchable_name(symbol->name) ? RANGE_UNTOUCHABLE : 0);
     vec_push(&search->candidates,

@@ -17,6 +17,29 @@ static HANDLE open_process_of(uint32_t tid)
     return process;
 }
 
+static bool is_32_bit_image(HANDLE process, uint64_t address)
+{
+    IMAGE_DOS_HEADER start;
+    IMAGE_NT_HEADERS32 headers;
+    return ReadProcessMemory(process, (void *)address, &start, sizeof start, NULL) &&
+           ReadProcessMemory(process, (uint8_t *)address + start.e_lfanew, &headers, sizeof headers, NULL) &&
+           headers.FileHeader.Machine == IMAGE_FILE_MACHINE_I386;
+}
+
+// Wine names a 32-bit system library as the 32-bit process sees it. Both folders have names of the
+// same length.
+static void undo_redirection(char *path)
+{
+    wchar_t wide[MAX_PATH] = L"";
+    struct arena scratch = {0};
+    GetSystemDirectoryW(wide, MAX_PATH);
+    const char *system = win32_utf8(&scratch, wide), wow[] = "syswow64";
+    size_t length = strlen(system);
+    if (length >= sizeof wow && _strnicmp(path, system, length) == 0)
+        memcpy(path + length - strlen(wow), wow, strlen(wow));
+    arena_free(&scratch);
+}
+
 // The kernel's name is the true one. The loader's may be relative, or redirected by WOW64.
 char *code_image_path(struct arena *owner, HANDLE process, uint64_t address)
 {
@@ -25,8 +48,10 @@ char *code_image_path(struct arena *owner, HANDLE process, uint64_t address)
     wchar_t *name = arena_new(&scratch, wchar_t, LONGEST);
     HANDLE file = NULL;
     if (GetMappedFileNameW(process, (void *)address, name, LONGEST)) {
-        const char *given = win32_utf8(&scratch, name);
+        char *given = win32_utf8(&scratch, name);
         bool has_drive = strncmp(given, "\\??\\", 4) == 0; // Otherwise it starts with a device.
+        if (has_drive && is_32_bit_image(process, address))
+            undo_redirection(given + 4);
         file = win32_open(arena_printf(&scratch, "\\\\?\\%s%s", has_drive ? "" : "GLOBALROOT",
                                        has_drive ? given + 4 : given),
                           0, OPEN_EXISTING, 0);

@@ -16,8 +16,10 @@ struct span host_runtime_image(bool is_32_bit)
     alignas(16) static const uint8_t image[] = {
 #embed "runtime.bin"
     };
-    (void)is_32_bit;
-    return (struct span){image, sizeof image};
+    alignas(16) static const uint8_t image32[] = {
+#embed "runtime32.bin"
+    };
+    return is_32_bit ? (struct span){image32, sizeof image32} : (struct span){image, sizeof image};
 }
 
 const char host_descriptor_word[] = "handle";

@@ -22,11 +22,10 @@ void system_unmap(void *memory, size_t bytes)
 
 // The runtime keeps no descriptor. It reaches further into the shared memory by having mremap
 // make a longer view from one that it has, in several hops where address space is limited.
-struct live_thread *system_map_thread(uint32_t index)
+void *system_map_thread(uint32_t index, size_t offset, size_t bytes)
 {
-    const uint64_t bytes = LIVE_MAPPED_BYTES(struct live_thread);
     int64_t view = (int64_t)process.shared;
-    uint64_t distance = live_thread_offset(index);
+    uint64_t distance = live_thread_offset(index) + offset;
     for (uint64_t hop = distance; distance && hop;) {
         hop = hop < distance ? hop : distance;
         int64_t longer = kernel_call(__NR_mremap, view, 0, hop + bytes, MREMAP_MAYMOVE);

@@ -196,6 +196,9 @@ void blocking_end(struct thread *thread, int32_t result)
     if (thread->stack->syscall.is_waiting)
         end(thread, facts->is_transfer && result == NT_PENDING ? WAIT_DID_NOT_BLOCK
                                                                : judge(thread, result));
+    else if (call->call == LIVE_CALL_WAIT_MANY &&
+             thread->stack->wait.object.flags & LIVE_WAIT_TAKES_INNER_WAKER)
+        thread->stack->wait.wake_key = wakes_find_key(thread, call, result);
 }
 
 static void drop_dead_waits(struct system_thread *system, uintptr_t sp)

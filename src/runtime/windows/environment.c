@@ -34,5 +34,5 @@ void system_lend_variables(enum live_adapter, uint64_t, const char *variables)
 
 void system_restore_variables(enum live_adapter adapter)
 {
-    set_each(process.shared->variables[adapter], false);
+    set_each(process.shared->variables[adapter][IS_32_BIT], false);
 }

@@ -60,10 +60,11 @@ static uintptr_t open_thread_section(uint32_t index)
 }
 
 // The recorder makes a section when it sees that the index is taken, and a few ahead of need.
-struct live_thread *system_map_thread(uint32_t index)
+void *system_map_thread(uint32_t index, size_t offset, size_t bytes)
 {
     struct live_shared *shared = process.shared;
-    system_ring(&shared->request_bell);
+    if (!offset)
+        system_ring(&shared->request_bell);
     for (uint32_t made; (made = live_load(&shared->thread_sections)) <= index;) {
         if (shared->lacks_memory || !system_recorder_is_alive())
             return NULL;
@@ -72,9 +73,10 @@ struct live_thread *system_map_thread(uint32_t index)
     uintptr_t section = open_thread_section(index);
     if (!section)
         return NULL;
-    struct live_thread *live = map_view(section, 0, 0, 0, NT_READ_WRITE);
+    size_t lead = offset % LIVE_MAPPED_BYTES(char);
+    uint8_t *view = map_view(section, 0, offset - lead, lead + bytes, NT_READ_WRITE);
     nt_call(LIVE_NtClose, section);
-    return live;
+    return view ? view + lead : NULL;
 }
 
 bool system_map_area(uint64_t start, uint64_t bytes)

@@ -1,7 +1,7 @@
 // Functions of system libraries have names when the program imports them.
 // expect: main { sort { qsort { compare:* } } allocate:7 { malloc:7 } }
 // calls: free:*
-// not: static
+// not: static windows
 // flags: -fno-builtin
 #include "tiny.h"
 

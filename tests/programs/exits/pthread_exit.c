@@ -1,4 +1,5 @@
 // expect: main worker { middle { leave } }
+// not: windows
 // calls: cleanup destructor
 #include "threads.h"
 

@@ -1,4 +1,5 @@
 // expect: earliest { leaf } early { leaf } main { leaf } on_exit_call { leaf } late { leaf }
+// windows: early { leaf } main { leaf } on_exit_call { leaf } late { leaf }
 #include "tiny.h"
 
 LEAF(leaf)
