@@ -36,7 +36,7 @@ static struct handover follow_switch(const struct body *body, uint32_t index)
     const int word_size = body->convention->word_size;
     const struct node *node = &body->nodes.items[index];
     struct handover handover = {.flow = FLOW_NEXT};
-    uint32_t set = 0;
+    uint32_t set = 0, spent = 0;
     if (node->x.operation == OP_LEAVE) {
         handover.adjustment = word_size;
         set = X86_BIT(X86_RBP);
@@ -55,13 +55,17 @@ static struct handover follow_switch(const struct body *body, uint32_t index)
             handover.comes_back = x86_is_call(&node->x) && x86_falls_through(&node->x) &&
                                   !node->ends_part && node[1].x.flow < FLOW_TRAP &&
                                   node[1].x.operation != OP_PADDING;
+            // Code that finds where to go in the old stack is returning, and hands nothing over.
+            if (node->x.flow == FLOW_INDIRECT_JUMP && node->x.traits & X86_HAS_MEMORY &&
+                node->x.base < X86_REGISTER_COUNT)
+                spent = X86_BIT(node->x.base);
             break;
         }
         set |= node->x.writes;
         if (!add_stack_change(&node->x, word_size, &handover.adjustment))
             break;
     }
-    handover.kept_registers |= ~set;
+    handover.kept_registers = (handover.kept_registers | ~set) & ~spent;
     return handover;
 }
 

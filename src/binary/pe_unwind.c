@@ -58,6 +58,8 @@ struct pe_unwind pe_read_unwind(const struct pe *pe, struct pe_function function
         unwind.chained = read_function(in);
     else
         unwind.has_handler = flags & FLAG_HANDLERS;
+    if (unwind.has_handler)
+        unwind.handler = cursor_u32(&in);
     return unwind;
 }
 

@@ -15,6 +15,7 @@ struct pe_function {
 struct pe_unwind {
     uint8_t prologue_size, frame; // `frame` packs the frame register and its offset.
     bool has_handler;
+    uint32_t handler;
     struct span codes;
     struct pe_function chained; // Zeroed when this is the function's primary entry.
 };

@@ -243,7 +243,10 @@ void fibers_leap(struct thread *thread, struct leap leap)
         !process.has_fibers || (own == thread->stack && lands_at_call(thread, leap.final_sp));
     next = is_plain ? NULL : find_suspended(leap, is_landing);
     if (own && (!next || next->start_sp > own->start_sp)) {
-        land(thread, own, leap.final_sp);
+        // A C library's longjmp drops a return address, and lands with setjmp's two arguments still
+        // pushed. A frame that has ended may lie where they do.
+        bool has_arguments = IS_32_BIT && leap.final_sp - leap.to_sp == 4;
+        land(thread, own, leap.final_sp + (has_arguments ? 8 : 0));
         return;
     }
     if (!next && leap.saves_old_stack && leap.to_sp - leap.from_sp <= 16) {

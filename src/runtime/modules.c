@@ -84,7 +84,7 @@ static int32_t read_i32(uint64_t address)
 // can be read.
 static enum target_kind follow(uintptr_t address)
 {
-    enum { ENDBR64 = (int32_t)0xfa1e0ff3, MAX_JUMPS = 8 };
+    enum { ENDBR64 = (int32_t)0xfa1e0ff3, HOT_PATCH_NO_OP = 0x24a48d48, MAX_JUMPS = 8 };
     for (unsigned jumps = 0; jumps < MAX_JUMPS; jumps++) {
         if (modules_area_at(address))
             return read_i32(address - 4) == LIVE_ENTRY_SIGNATURE ? TARGET_INSTRUMENTED
@@ -94,6 +94,8 @@ static enum target_kind follow(uintptr_t address)
         const uint8_t *code = (const uint8_t *)address;
         if (code[0] == 0xf3 && read_i32(address) == ENDBR64)
             address += 4;
+        else if (code[0] == 0x48 && read_i32(address) == HOT_PATCH_NO_OP)
+            address += 8;
         else if (code[0] == 0xf2 || (!IS_32_BIT && code[0] == 0x48 && code[1] == 0xff)) // bnd, or rex.w
             address += 1;
         else if (code[0] == 0xe9)

@@ -113,7 +113,7 @@ static void add_export(void *context, const struct pe_export *export)
         vec_push(&description->image->entries, export->rva);
         vec_push(&symbols->defined,
                  (struct code_symbol){export->rva, .name = name, .is_exported = true,
-                                      .is_ordinal = !export->name});
+                                      .is_ordinal = *name == '#'});
     }
 }
 
@@ -223,6 +223,18 @@ static void add_function(struct range_search *search, const struct pe *pe,
     vec_push(&search->candidates, range);
 }
 
+// They are known by their use, since a program may have them under any name or none.
+static void add_handlers(struct description *description, const struct pe *pe)
+{
+    struct table seen = {0};
+    for (size_t i = 0, count = pe_function_count(pe); i < count; i++) {
+        uint32_t handler = pe_read_unwind(pe, pe_function_at(pe, i)).handler;
+        if (handler && !(*table_slot(&seen, handler))++ && pe_find_function(pe, handler).start == handler)
+            add_export(description, &(struct pe_export){.name = PLANNED_HANDLER, .rva = handler});
+    }
+    table_free(&seen);
+}
+
 static void describe_pe(struct module_file *file, const struct symbol_file *names,
                         struct code_symbols *symbols)
 {
@@ -231,6 +243,7 @@ static void describe_pe(struct module_file *file, const struct symbol_file *name
     struct description description = {.image = image, .symbols = symbols};
     pe_visit_imports(pe, add_import, &description);
     pe_visit_exports(pe, add_export, &description);
+    add_handlers(&description, pe);
     if (names->binary.has_names)
         add_names(&description, names);
     vec_sort_by_leading_u32(&symbols->defined);

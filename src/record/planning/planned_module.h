@@ -4,6 +4,9 @@
 #include "arch/patch.h"
 #include "base/error.h"
 
+// The export by which a PE module's exception handlers are found.
+#define PLANNED_HANDLER "#handler"
+
 struct planned_function {
     uint64_t address;     // As linked.
     const char *symbol;   // Mangled; "" when there is none.

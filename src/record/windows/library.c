@@ -3,6 +3,7 @@
 #include "live/windows_calls.h"
 #include "live/windows_thread.h"
 #include "record/host.h"
+#include "record/planning/planned_module.h"
 
 struct hook_system host_hook_system(bool is_32_bit)
 {
@@ -45,6 +46,10 @@ const struct host_duty host_duties[] = {
     {"NtContinueEx", CALL(LIVE_CALL_CONTINUE)},
     {"RtlRestoreContext", CALL(LIVE_CALL_CONTINUE)},
     {"RtlUnwind", CALL(LIVE_CALL_UNWIND)},
+    {PLANNED_HANDLER, CALL(LIVE_CALL_HANDLE_EXCEPTION)},
+    {"__C_specific_handler", CALL(LIVE_CALL_HANDLE_EXCEPTION)},
+    {"__CxxFrameHandler3", CALL(LIVE_CALL_HANDLE_EXCEPTION)},
+    {"__CxxFrameHandler4", CALL(LIVE_CALL_HANDLE_EXCEPTION)},
     {"NtCallbackReturn", CALL(LIVE_CALL_END_CALLBACK)},
     {"DeleteFiber", CALL(LIVE_CALL_DELETE_FIBER)},
     {"GetEnvironmentVariableA", CALL(LIVE_CALL_READ_VARIABLE)},

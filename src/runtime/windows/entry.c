@@ -86,8 +86,16 @@ static void continue_from(struct thread *thread, const uint8_t *context)
 // record inside that frame.
 static void unwind_to(struct thread *thread, uintptr_t record)
 {
-    if (sizeof(void *) == 4 && record < nt_teb()[TEB_STACK_BASE])
+    if (IS_32_BIT && record < nt_teb()[TEB_STACK_BASE])
         calls_unwind(thread, record);
+}
+
+// Destructors and `finally` blocks run on top of the frames that the exception has already left.
+static void clean_up_at(struct thread *thread, const uint32_t *exception, uintptr_t frame)
+{
+    enum { FLAGS = 1, IS_UNWINDING = 6 };
+    if (!IS_32_BIT && exception && exception[FLAGS] & IS_UNWINDING)
+        calls_unwind(thread, frame);
 }
 
 static void forget_fiber(struct thread *thread, const uintptr_t *fiber)
@@ -120,6 +128,9 @@ void system_before_call(struct thread *thread, struct registers *registers, uint
         break;
     case LIVE_CALL_UNWIND:
         unwind_to(thread, first);
+        break;
+    case LIVE_CALL_HANDLE_EXCEPTION:
+        clean_up_at(thread, (const uint32_t *)first, second);
         break;
     case LIVE_CALL_END_CALLBACK:
         blocking_resume(thread);

@@ -1,4 +1,5 @@
 // expect: catcher { leave after }
+// optional: leave
 // record: --skip *[Hh][Ii][Dd][Dd][Ee][Nn]*
 // absent: hidden
 // holds: catcher

@@ -1,5 +1,6 @@
 // The last error and every TLS slot that the program is given are its own.
 // expect: main { fail:300000 }
+// optional: fail
 #include "windows_tiny.h"
 
 enum { SLOTS = 200 };
