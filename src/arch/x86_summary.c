@@ -233,6 +233,9 @@ static enum x86_operation operation_of(const ZydisDecodedInstruction *decoded,
 // Gives each operation's operands the same places, and drops reads that do not use the value.
 static void normalize(const ZydisDecodedInstruction *decoded, struct x86_instruction *out)
 {
+    // pushf and popf have the stack pointer as a hidden operand, but do not save or load it.
+    if ((out->operation == OP_PUSH || out->operation == OP_POP) && !decoded->operand_count_visible)
+        out->destination = out->source = X86_NO_REGISTER;
     bool first_is_source = out->operation == OP_PUSH || out->flow == FLOW_INDIRECT_CALL ||
                            out->flow == FLOW_INDIRECT_JUMP ||
                            (out->operation == OP_EXCHANGE && out->destination == X86_NO_REGISTER);

@@ -79,7 +79,7 @@ def check_tiny_program(weft: Weft, program: TinyProgram, variant: Variant) -> No
     assert set(excused) <= set(program.words("optional")), excused
     tree = recording.report("top-down")
     if program.tree:
-        stated = parse_tree(" ".join(program.words("windows"))) if variant.target != "linux" else {}
+        stated = parse_tree(" ".join(word for tag in variant.tags for word in program.words(tag)))
         expected = without(stated or program.tree, excused)
         assert as_expected(own_tree(tree, name_of, program.own)[0], expected) == expected
     self_ns = own_tree(tree, name_of, program.named)[1]

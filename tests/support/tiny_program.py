@@ -20,7 +20,7 @@ from support.weft import plain_name
 PROGRAMS = ROOT / "tests" / "programs"
 LIBRARIES = PROGRAMS / "libraries"
 
-KEYS = {"expect", "windows", "calls", "absent", "optional", "holds", "fibers", "output", "status", "flags",
+KEYS = {"expect", "windows", "win32", "calls", "absent", "optional", "holds", "fibers", "output", "status", "flags",
         "record", "links", "loads", "only", "not"}
 
 
@@ -114,7 +114,7 @@ class TinyProgram:
         self.name = f"{source.parent.name}/{source.name}"
         text = source.read_text()
         self.lines: dict[str, list[str]] = defaultdict(list)
-        for key, value in re.findall(r"^// ([a-z]+): (.*)$", text, re.MULTILINE):
+        for key, value in re.findall(r"^// ([a-z]+|win32): (.*)$", text, re.MULTILINE):
             assert key in KEYS, f"{source}: unknown directive {key}"
             self.lines[key].append(value)
         self.tree = parse_tree(" ".join(self.words("expect")))

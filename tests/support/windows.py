@@ -1,6 +1,7 @@
 """weft.exe under Wine, and real Windows programs for it to record."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Union
 
@@ -33,4 +34,7 @@ def lua(scale: int, target: str, *flags: Union[str, Path]) -> Command:
 
 def msvc_python() -> Path:
     """conda-forge's python.exe, with its DLLs and their PDBs beside it."""
-    return conda_package("python=3.12", "win-64") / "python.exe"
+    root = conda_package("python=3.12", "win-64", "libzlib", "vc14_runtime")
+    if not (root / "zlib.dll").exists():
+        shutil.copy(next(root.rglob("zlib.dll")), root)
+    return root / "python.exe"

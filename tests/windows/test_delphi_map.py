@@ -16,7 +16,7 @@ def delphi_map(program, has_starts):
     size, start = (int(word, 16) for word in re.search(r"\.text +(\w+) +(\w+)", headers).groups())
     entry = int(re.findall(r"start address (\w+)", headers)[0], 16)
     publics = {}
-    for address, kind, symbol in map(str.split, run(["nm", "-n", program]).stdout.splitlines()):
+    for address, kind, symbol in re.findall(r"(\w+) (\w) (.+)", run(["nm", "-n", program]).stdout):
         if kind in "Tt" and not symbol.startswith(".") and int(address, 16) - start < size:
             own = re.match(r"P\$GENERATOR(?:\$_\$(\w+?)_\$_)?_\$\$_(\w+)", symbol)
             offset = int(address, 16) - start

@@ -1,5 +1,6 @@
 """Real programs, from Microsoft's compiler and from gcc."""
 
+from array import array
 from collections import Counter
 from pathlib import Path
 
@@ -7,14 +8,18 @@ from support import windows
 from support.dotnet import compiler
 from support.process import run
 from support.toolchains import build, build_text
+from support.weft import Weft
 
 PROGRAMS = Path(__file__).parent / "programs"
+IMAGE_BASE = 0x400000
 
 
 def test_msvc_python_with_threads(weft):
     command = [windows.msvc_python(), "-I", PROGRAMS / "threads.py"]
-    recording = weft.record(*command)
-    assert recording.result.stdout == run([*weft.launcher, *command]).stdout != ""
+    # Under Wine, Python cannot start with a file as its stderr.
+    launcher = ["sh", "-c", 'exec "$@" 2>&1', "sh", *weft.launcher]
+    recording = Weft(weft.folder, windows.WEFT_EXE, launcher).record(*command, flags=["-q"])
+    assert recording.result.stdout == run([*launcher, *command]).stdout != ""
     coverage = recording.report("coverage").row("python312.dll", "module")
     assert "python312.pdb" in coverage["symbols"].lower() or "PDB" in coverage["symbols"]
     assert coverage["instrumented"] >= 0.99 * coverage["functions"] > 8000, coverage["left_out"][:40]
@@ -35,16 +40,16 @@ def test_lua_is_unchanged_and_nearly_all_instrumented(weft, target):
 def test_lua_gives_the_counts_of_its_own_counters(weft):
     """The counters see inlined calls too, so nothing is inlined."""
     command = windows.lua(1, "win32", PROGRAMS / "own_counters.c", "-O1", "-fno-inline",
-                          "-finstrument-functions", "-Wl,--disable-dynamicbase")
+                          "-finstrument-functions")
     recording = weft.record(*command)
     symbols = {int(address, 16): name[1:] for address, _, name in
                map(str.split, run(["nm", "--defined-only", command[0]]).stdout.splitlines())
                if name.startswith("_")}
     expected = Counter()
-    for line in (weft.folder / "counters").read_text().splitlines():
-        address, calls = line.split()
-        expected[symbols[int(address, 16)]] += int(calls)
-    report = recording.report()
+    for offset, calls in enumerate(array("I", (weft.folder / "counters").read_bytes())):
+        if calls:
+            expected[symbols[IMAGE_BASE + offset]] += calls
+    report = recording.report("flat", "--module", command[0].name)
     assert len(expected) > 400 and sum(expected.values()) > 1_000_000
     assert {name: report.calls(name) for name in expected} == expected
 

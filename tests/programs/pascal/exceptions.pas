@@ -1,4 +1,5 @@
 // expect: catcher:2 { middle:2 { thrower:2 cleanup:2 } after:2 }
+// win32: catcher:2 { middle:2 { thrower:2 } cleanup:2 after:2 }
 // holds: catcher
 // output: 2 2
 program exceptions;

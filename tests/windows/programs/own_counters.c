@@ -1,4 +1,5 @@
-// Counts the calls of a program built with -finstrument-functions, and writes them to `counters`.
+// Counts the calls of a program built with -finstrument-functions, and writes them to `counters`,
+// by their distance from the image base.
 #include <stdint.h>
 #include <stdio.h>
 #include <weft.h>
@@ -20,9 +21,7 @@ QUIET void __cyg_profile_func_exit(const char *function, void *site)
 
 QUIET __attribute__((destructor)) static void write_counters(void)
 {
-    FILE *file = fopen("counters", "w");
-    for (int offset = 0; offset < CODE_BYTES; offset++)
-        if (calls[offset])
-            fprintf(file, "%p %u\n", __ImageBase + offset, calls[offset]);
+    FILE *file = fopen("counters", "wb");
+    fwrite(calls, sizeof calls, 1, file);
     fclose(file);
 }
