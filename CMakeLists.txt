@@ -25,6 +25,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 enable_testing()
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+# Structures are hashed, compared and written as bytes.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,GNU>:-fzero-init-padding-bits=all>)
 include_directories(src include)
 
 # Settings for code that runs in weft's own process, as opposed to the profiled program.

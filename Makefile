@@ -51,7 +51,7 @@ test-sanitized:
 
 lint:
 	@tools/install-packages build deb test lint
-	@$(MAKE) all web/node_modules
+	@$(MAKE) all web/node_modules windows
 	BUILD=$(BUILD) tools/lint
 
 bench:

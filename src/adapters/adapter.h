@@ -3,7 +3,6 @@
 
 #include "live/adapters.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <weft.h>
 
@@ -23,7 +22,7 @@ static inline void adapter_mark(enum live_mark mark, const void *object, const c
 // Waits for the recorder, which answers in the message.
 static inline void adapter_send(struct live_message *message)
 {
-    adapter_mark(LIVE_MARK_MESSAGE, message, NULL);
+    adapter_mark(LIVE_MARK_MESSAGE, message, nullptr);
 }
 
 // Adds a sentence to the recording.

@@ -1,7 +1,6 @@
 // UTF-8 text in a fixed array. It always ends with a zero, and what does not fit is dropped.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>

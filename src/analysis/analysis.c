@@ -8,8 +8,8 @@ static void merge_modules(struct analysis *analysis)
     const struct profile *profile = analysis->profile;
     analysis->module_of = arena_new(&analysis->arena, uint32_t, profile->modules.count);
     uint32_t *first_of_file = memory_zeroed(profile->modules.count, sizeof *first_of_file);
-    struct interner files = {0};
-    struct buffer key = {0};
+    struct interner files = {};
+    struct buffer key = {};
     for (uint32_t i = 1; i < profile->modules.count; i++) {
         const struct profile_module *module = &profile->modules.items[i];
         key.count = 0;
@@ -56,7 +56,7 @@ static void merge_functions(struct analysis *analysis)
     analysis->function_of = arena_new(&analysis->arena, uint32_t, profile->functions.count);
     while (analysis->functions.count < FUNCTION_FIRST_REAL)
         vec_push(&analysis->functions, {.symbol = ""});
-    struct table known = {0};
+    struct table known = {};
     for (size_t i = 1; i < profile->functions.count; i++) {
         const struct profile_function *function = &profile->functions.items[i];
         struct function merged = {analysis->module_of[function->module], function->address,
@@ -84,20 +84,19 @@ struct analysis *analysis_open(const char *path, const char *symbols_folder, str
 {
     struct profile *profile = profile_open(path, err);
     if (!profile)
-        return NULL;
+        return nullptr;
     struct analysis *analysis = analysis_new(profile);
     const char **folders = arena_new(&analysis->arena, const char *, 1);
     if (symbols_folder)
         folders[0] = arena_text(&analysis->arena, span_of_text(symbols_folder));
     analysis->search = symbol_search_new(
-        (struct symbol_search_options){.folders = folders,
-                                       .folder_count = symbols_folder != NULL,
-                                       .use_servers = true},
+        (struct symbol_search_options){
+            .folders = folders, .folder_count = symbols_folder != nullptr, .use_servers = true},
         err);
     if (analysis->search)
         return analysis;
     analysis_close(analysis);
-    return NULL;
+    return nullptr;
 }
 
 void analysis_close(struct analysis *analysis)
@@ -120,7 +119,7 @@ const struct profile *analysis_profile(const struct analysis *analysis)
 const struct shape *analysis_whole_shape(struct analysis *analysis)
 {
     if (!analysis->whole_shape.nodes)
-        shape_build(&analysis->whole_shape, analysis, NULL);
+        shape_build(&analysis->whole_shape, analysis, nullptr);
     return &analysis->whole_shape;
 }
 

@@ -7,7 +7,7 @@
 
 struct analysis;
 
-// `symbols_folder` may be NULL. It is searched for names that the recording lacks, and for lines.
+// `symbols_folder` may be null. It is searched for names that the recording lacks, and for lines.
 struct analysis *analysis_open(const char *path, const char *symbols_folder, struct error *err);
 // Takes over the profile. Looks for symbols only in this machine's usual places, and on no server.
 struct analysis *analysis_new(struct profile *profile);

@@ -5,7 +5,7 @@
 #include "analysis/shape.h"
 
 struct function_names {
-    const char *full, *brief; // NULL until asked for.
+    const char *full, *brief; // Null until asked for.
 };
 
 struct analysis {
@@ -17,7 +17,7 @@ struct analysis {
 
     struct function_names *names;
     struct symbol_search *search;
-    struct module_symbols **symbols; // For each module; NULL until a question needs it.
+    struct module_symbols **symbols; // For each module; null until a question needs it.
     bool has_sought_names;
     struct arena arena;
 };
@@ -46,7 +46,7 @@ struct query {
     struct query_extent extent;
     bool is_known_empty; // A note already says that the selection matches nothing.
 
-    // What is selected. Each is NULL when everything is.
+    // What is selected. Each is null when everything is.
     bool *threads, *paths;
     bool *modules;   // By the first module of each file.
     bool *functions; // Those that --function names, as opposed to what they call.
@@ -84,7 +84,7 @@ const struct shape *query_shape(struct query *query);
 // Whether views that list functions show this one, which --module decides.
 bool query_lists_function(const struct query *query, uint32_t function);
 
-// Appends the edges with an end in `focus`, which has a flag for each function or is NULL for all.
+// Appends the edges with an end in `focus`, which has a flag for each function or is null for all.
 void collect_call_edges(const struct call_tree *tree, const bool *focus, struct call_edges *edges);
 
 // Notes what is unnamed, estimated or unplaced in the call tree.

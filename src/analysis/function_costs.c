@@ -114,7 +114,7 @@ static void add_edge_of_node(struct edge_builder *builder, const struct call_tre
     if (parent->function == FUNCTION_UNPLACED && !node->cost.calls && !node->cost.total_ns)
         return; // It is there only as the caller of unplaced calls.
     size_t index = edge_between(builder, parent->function, node->function);
-    struct cost cost = {0};
+    struct cost cost = {};
     cost_add_node(&cost, &builder->counted_until.items[index], tree, i);
     struct call_edge *edge = &builder->edges->items[index];
     edge->calls += cost.calls - node->folded_calls;
@@ -144,7 +144,7 @@ void collect_call_edges(const struct call_tree *tree, const bool *focus, struct 
 const struct call_edges *query_call_edges(struct query *query)
 {
     if (!query->has_edges)
-        collect_call_edges(query_call_tree(query), NULL, &query->edges);
+        collect_call_edges(query_call_tree(query), nullptr, &query->edges);
     query->has_edges = true;
     return &query->edges;
 }

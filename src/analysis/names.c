@@ -40,7 +40,7 @@ static void fetch_symbols(struct analysis *analysis, const uint32_t *functions, 
                           enum symbol_need need)
 {
     bool *is_listed = memory_zeroed(analysis->profile->modules.count, sizeof *is_listed);
-    VEC(struct module_symbols *) modules = {0};
+    VEC(struct module_symbols *) modules = {};
     for (size_t i = 0; i < count; i++) {
         uint32_t module = analysis->functions.items[functions[i]].module;
         if (module && !is_listed[module])
@@ -55,7 +55,7 @@ static void fetch_symbols(struct analysis *analysis, const uint32_t *functions, 
 
 static void seek_missing_names(struct analysis *analysis)
 {
-    VEC(uint32_t) unnamed = {0};
+    VEC(uint32_t) unnamed = {};
     for (uint32_t i = FUNCTION_FIRST_REAL; i < analysis->functions.count; i++)
         if (!*analysis->functions.items[i].symbol && analysis->functions.items[i].module)
             vec_push(&unnamed, i);
@@ -120,7 +120,7 @@ const char *analysis_function_module_name(const struct analysis *analysis, uint3
 struct source_place analysis_function_source(struct analysis *analysis, uint32_t function)
 {
     const struct function *known = &analysis->functions.items[function];
-    struct source_frame frame = {0};
+    struct source_frame frame = {};
     if (known->module)
         frame = module_symbols_definition(symbols_of(analysis, known->module), known->address);
     return frame.file ? (struct source_place){frame.file, frame.line}

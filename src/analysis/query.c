@@ -3,7 +3,7 @@
 
 void query_note(struct query *query, const char *format, ...)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     va_list args;
     va_start(args, format);
     struct span note = span_of_text(arena_vprintf(&scratch, format, args));

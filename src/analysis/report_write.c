@@ -79,7 +79,7 @@ static void put_plain(struct output *output, const struct column *column, const 
         break;
     case COLUMN_FILE: {
         const char *file = analysis_function_source(analysis, *(const uint32_t *)field).file;
-        put_known_text(output, *file ? file : NULL);
+        put_known_text(output, *file ? file : nullptr);
         break;
     }
     case COLUMN_LINE:
@@ -173,7 +173,7 @@ static void put_json_number(struct buffer *out, const char *name, uint64_t numbe
     text_append_decimal(out, number);
 }
 
-static const struct column note_columns[] = {{"note", COLUMN_TEXT, 0, NULL}, {0}};
+static const struct column note_columns[] = {{"note", COLUMN_TEXT, 0, nullptr}, {}};
 const struct row_type note_type = {sizeof(char *), note_columns};
 
 void rows_write_json(const char *key, const struct row_type *type, struct row_list rows,
@@ -216,9 +216,9 @@ void report_write_json(const struct report *report, struct buffer *out, FILE *dr
 static void put_csv_value(const struct report *report, struct output *output,
                           const struct column *column, const void *row)
 {
-    struct buffer field = {0};
+    struct buffer field = {};
     if (column->type == COLUMN_LIST) {
-        struct output inner = json_output(report, &field, NULL);
+        struct output inner = json_output(report, &field, nullptr);
         put_json_value(&inner, column, row);
         vec_free(&inner.stack);
     } else if (column->type != COLUMN_STACK) {

@@ -46,9 +46,9 @@ struct state_row {
     uint32_t pid, tid;
     const char *name;
     uint32_t path;
-    const char *object, *kind; // NULL when it does not wait.
+    const char *object, *kind; // Null when it does not wait.
     uint32_t holder_tid;
-    const char *holder; // NULL when not known.
+    const char *holder; // Null when not known.
     uint64_t waited_ns;
     bool deadlocked;
 };

@@ -15,7 +15,7 @@ static size_t sum_neighbours(struct collector *collector, struct path_samples *t
     vec_each (sample, thread) {
         sample->slice = (uint32_t)align_down(sample->slice, width);
         uint32_t *place = &collector->places[sample->path];
-        struct path_sample *earlier = *place < kept ? &thread->items[*place] : NULL;
+        struct path_sample *earlier = *place < kept ? &thread->items[*place] : nullptr;
         if (earlier && earlier->path == sample->path && earlier->slice == sample->slice) {
             earlier->run_ns += sample->run_ns;
             earlier->wait_ns += sample->wait_ns;

@@ -48,12 +48,12 @@ static bool matches_task(struct query *query, const char *pattern, uint32_t item
     return path->kind == PROFILE_PATH_TASK && glob_match(pattern, path->name);
 }
 
-// Gives a flag for each of `count` items, or NULL when there are no patterns.
+// Gives a flag for each of `count` items, or null when there are no patterns.
 static bool *choose(struct query *query, struct choice choice, const struct patterns *patterns,
                     size_t count)
 {
     if (!patterns->count)
-        return NULL;
+        return nullptr;
     bool *chosen = arena_new(&query->arena, bool, count);
     bool has_any = false;
     vec_each (pattern, patterns) {

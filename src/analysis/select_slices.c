@@ -53,7 +53,7 @@ static void add_frame(struct query *query)
 {
     const struct profile *profile = query->profile;
     const struct selection *selection = query->selection;
-    VEC(struct kept_frame) frames = {0};
+    VEC(struct kept_frame) frames = {};
     for (uint32_t i = 0; i < profile->slices.count; i++) {
         const struct profile_slice_head *slice = &profile->slices.items[i];
         if (slice->frame_label && is_in_snapshot(selection, slice) && overlaps(selection, slice) &&

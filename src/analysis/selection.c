@@ -6,10 +6,8 @@
 
 typedef bool option_parser(struct selection *, void *field, const char *value, struct error *err);
 
-static bool parse_number(struct selection *selection, void *field, const char *value,
-                         struct error *err)
+static bool parse_number(struct selection *, void *field, const char *value, struct error *err)
 {
-    (void)selection;
     uint64_t number;
     if (!parse_count(value, &number) || number == 0 || number > UINT32_MAX)
         return error_set(err, "'%s' is not a number from 1 up", value);
@@ -29,9 +27,8 @@ static bool parse_edge(struct selection *selection, void *field, const char *val
 }
 
 static bool parse_pattern(struct selection *selection, void *field, const char *value,
-                          struct error *err)
+                          struct error *)
 {
-    (void)err;
     vec_push((struct patterns *)field, arena_text(&selection->texts, span_of_text(value)));
     return true;
 }
@@ -72,7 +69,7 @@ static const struct selection_option *find_option(const char *name)
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (strcmp(options[i].name, name) == 0)
             return &options[i];
-    return NULL;
+    return nullptr;
 }
 
 bool selection_has_option(const char *name)
@@ -86,7 +83,7 @@ bool selection_set(struct selection *selection, const char *name, const char *va
     const struct selection_option *option = find_option(name);
     if (!option)
         return error_set(err, "there is no selection called '%s'", name);
-    struct buffer given = {0};
+    struct buffer given = {};
     buffer_printf(&given, "%s%s--%s ", selection->given ? selection->given : "",
                   selection->given ? " " : "", name);
     text_append_shell_word(&given, value);
@@ -102,7 +99,7 @@ void selection_free(struct selection *selection)
         if (options[i].parse == parse_pattern)
             free(((struct patterns *)((char *)selection + options[i].offset))->items);
     arena_free(&selection->texts);
-    *selection = (struct selection){0};
+    *selection = (struct selection){};
 }
 
 bool patterns_match(const struct patterns *patterns, const char *text)

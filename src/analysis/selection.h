@@ -22,7 +22,7 @@ struct selection {
     uint32_t thread_id;                 // One of the profile's threads, by its number.
     const char *frame;
     uint32_t frame_rank; // 1 for the worst.
-    const char *given;   // The options that made it, as on a command line; NULL when none did.
+    const char *given;   // The options that made it, as on a command line; null when none did.
     struct arena texts;
 };
 

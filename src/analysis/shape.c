@@ -122,5 +122,5 @@ void shape_free(struct shape *shape)
 {
     free(shape->nodes);
     free(shape->places);
-    *shape = (struct shape){0};
+    *shape = (struct shape){};
 }

@@ -22,7 +22,7 @@ struct shape {
     struct path_place *places; // For each path.
 };
 
-// `selected` has a flag for each path, or is NULL for all. A selected path whose parent is not
+// `selected` has a flag for each path, or is null for all. A selected path whose parent is not
 // selected becomes a root.
 void shape_build(struct shape *shape, const struct analysis *analysis, const bool *selected);
 void shape_free(struct shape *shape);

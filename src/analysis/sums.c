@@ -68,9 +68,8 @@ static void add_slice(const struct summing *summing, struct share *share,
             add_activity(summing, share, activity);
 }
 
-static void sum_share(void *context, size_t index, size_t worker)
+static void sum_share(void *context, size_t index, size_t)
 {
-    (void)worker;
     struct summing *summing = context;
     const struct query *query = summing->query;
     struct share share = {

@@ -131,7 +131,7 @@ static void draw_span(struct builder *builder, struct draft *draft, const struct
             table_slot(&builder->narrow_by_lane,
                        table_pair((uint32_t)(draft - builder->drafts.items),
                                   span->depth * (PROFILE_SPAN_FRAME + 1) + span->kind));
-        struct track_span *last = *slot ? &draft->track.spans.items[*slot - 1] : NULL;
+        struct track_span *last = *slot ? &draft->track.spans.items[*slot - 1] : nullptr;
         if (last && drawn.start_ns <= last->end_ns + builder->narrow_ns / NARROW_COLUMNS &&
             drawn.end_ns >= last->start_ns) {
             last->start_ns = min_u64(last->start_ns, drawn.start_ns);
@@ -268,7 +268,7 @@ static int in_order_shown(const void *left, const void *right)
 static void keep_busiest(struct tracks *tracks, struct builder *builder)
 {
     const struct tracks_request *request = builder->request;
-    size_t kept[TRACK_KINDS] = {0};
+    size_t kept[TRACK_KINDS] = {};
     struct track_column *unseen = arena_new(&tracks->arena, struct track_column, request->columns);
     vec_sort(&builder->drafts, busiest_first);
     vec_each (draft, &builder->drafts) {
@@ -300,7 +300,7 @@ static void keep_busiest(struct tracks *tracks, struct builder *builder)
 
 static void drop_narrowest_spans(struct tracks *tracks, size_t limit)
 {
-    VEC(uint64_t) lengths = {0};
+    VEC(uint64_t) lengths = {};
     vec_each (track, &tracks->list)
         vec_each (span, &track->spans)
             vec_push(&lengths, span->end_ns - span->start_ns);
@@ -321,7 +321,7 @@ static void drop_narrowest_spans(struct tracks *tracks, size_t limit)
 void tracks_build(struct tracks *tracks, const struct analysis *analysis,
                   const struct tracks_request *request)
 {
-    *tracks = (struct tracks){0};
+    *tracks = (struct tracks){};
     struct builder builder = {
         .analysis = analysis,
         .profile = analysis_profile(analysis),

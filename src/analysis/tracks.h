@@ -9,7 +9,7 @@ enum track_kind { TRACK_FRAMES, TRACK_THREAD, TRACK_FIBER };
 struct tracks_request {
     uint64_t start_ns, end_ns; // The start is the earlier.
     uint32_t columns;
-    const struct query *only; // Leaves out the threads and calls that it does not select; or NULL.
+    const struct query *only; // Leaves out the threads and calls that it does not select; or null.
     bool detailed;            // Adds fibers, tasks and calls.
     bool all_open;            // Every track has its calls.
     // The tracks with calls: threads by number, fibers negated. With none, the busiest thread.
@@ -34,7 +34,7 @@ struct track {
     enum track_kind kind;
     uint32_t number;              // Of the frames' label, the thread or the fiber.
     uint32_t entry;               // A fiber's entry function.
-    struct track_column *columns; // NULL for frames.
+    struct track_column *columns; // Null for frames.
     VEC(struct track_span) spans;
 };
 

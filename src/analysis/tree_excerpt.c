@@ -80,7 +80,7 @@ struct found_node {
 
 static void add_route(struct steering *steering, const struct call_tree *tree, uint32_t node)
 {
-    struct stack innermost_first = {0};
+    struct stack innermost_first = {};
     for (; node; node = tree->nodes.items[node].parent)
         vec_push(&innermost_first, tree->nodes.items[node].function);
     for (uint32_t place = 0; innermost_first.count;)
@@ -91,7 +91,7 @@ static void add_route(struct steering *steering, const struct call_tree *tree, u
 static uint64_t add_routes_to_sought(struct steering *steering, const struct call_tree *tree)
 {
     const struct excerpt_request *request = steering->request;
-    VEC(struct found_node) found = {0};
+    VEC(struct found_node) found = {};
     uint64_t sought_ns = 0;
     for (uint32_t i = 1, counted_until = 0; i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];

@@ -17,7 +17,7 @@ struct excerpt_request {
     enum metric metric;
     size_t limit;      // About this many nodes.
     struct stack path; // From a root to the node of interest; as much of it as exists is followed.
-    // By function, or NULL. Top-down, the heaviest nodes of these functions are included however
+    // By function, or null. Top-down, the heaviest nodes of these functions are included however
     // light they are. Bottom-up, only these are roots.
     const bool *sought;
 };

@@ -6,7 +6,7 @@ const struct view *const views[] = {
     &flat_view,        &modules_view, &top_down_view, &bottom_up_view,
     &callers_view,     &threads_view, &fibers_view,   &snapshots_view,
     &tasks_view,       &frames_view,  &locks_view,    &waits_view,
-    &concurrency_view, &stacks_view,  &coverage_view, NULL,
+    &concurrency_view, &stacks_view,  &coverage_view, nullptr,
 };
 
 const struct view *view_find(const char *name, struct error *err)
@@ -14,12 +14,12 @@ const struct view *view_find(const char *name, struct error *err)
     for (const struct view *const *view = views; *view; view++)
         if (strcmp((*view)->name, name) == 0)
             return *view;
-    struct buffer names = {0};
+    struct buffer names = {};
     for (const struct view *const *view = views; *view; view++)
         buffer_printf(&names, "%s%s", view == views ? "" : ", ", (*view)->name);
     error_set(err, "there is no view '%s'; the views are %s", name, text_of(&names));
     vec_free(&names);
-    return NULL;
+    return nullptr;
 }
 
 void report_note(struct report *report, const char *format, ...)
@@ -67,14 +67,14 @@ const struct column *report_sort_column(const struct report *report)
             (!column->name[length] || strcmp(column->name + length, "_ns") == 0))
             return column;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool check_sort(const struct report *report, struct error *err)
 {
     if (!report->options.sort || report_sort_column(report))
         return true;
-    struct buffer names = {0};
+    struct buffer names = {};
     for (const struct column *column = report->view->row_type.columns; column->name; column++)
         if (is_numeric(column->type))
             buffer_printf(&names, "%s%s", names.count ? ", " : "", column->name);
@@ -98,11 +98,11 @@ static int largest_key_first(const void *left, const void *right)
 static void sort_rows(struct report *report, const struct column *column)
 {
     const struct row_type *type = &report->view->row_type;
-    VEC(struct rank) ranks = {0};
+    VEC(struct rank) ranks = {};
     for (size_t i = 0; i < report->rows.count; i++)
         vec_push(&ranks, {column_number(column, row_at(type, report->rows, i)), i});
     vec_sort(&ranks, largest_key_first);
-    struct buffer sorted = {0};
+    struct buffer sorted = {};
     vec_each (rank, &ranks)
         buffer_bytes(&sorted, row_at(type, report->rows, rank->index), type->size);
     free((void *)report->rows.items);
@@ -132,7 +132,7 @@ static void prepare_lines(struct report *report)
         return;
     struct analysis *analysis = report->query->analysis;
     bool *is_listed = memory_zeroed(analysis->functions.count, sizeof *is_listed);
-    VEC(uint32_t) functions = {0};
+    VEC(uint32_t) functions = {};
     for (size_t i = 0; i < report->rows.count; i++) {
         uint32_t function = (uint32_t)column_number(column, row_at(type, report->rows, i));
         if (!is_listed[function])
@@ -166,7 +166,7 @@ static void put_query_notes_first(struct report *report)
 {
     struct query *query = report->query;
     analysis_each_symbol_note(query->analysis, add_query_note, query);
-    struct notes notes = {0};
+    struct notes notes = {};
     vec_each (note, &query->notes)
         vec_push(&notes, *note);
     vec_each (note, &report->notes)
@@ -201,5 +201,5 @@ void report_free(struct report *report)
     free((void *)report->rows.items);
     vec_free(&report->notes);
     arena_free(&report->arena);
-    *report = (struct report){0};
+    *report = (struct report){};
 }

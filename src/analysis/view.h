@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum column_type {
-    COLUMN_TEXT,     // const char *; null when NULL.
+    COLUMN_TEXT,     // const char *; null when null.
     COLUMN_FLAG,     // bool
     COLUMN_NUMBER,   // uint32_t
     COLUMN_OPTIONAL, // uint32_t; null when 0.
@@ -27,7 +27,7 @@ enum column_type {
 #define PATH_UNKNOWN UINT32_MAX
 
 struct column {
-    const char *name; // As in JSON. A NULL name ends an array of columns.
+    const char *name; // As in JSON. A null name ends an array of columns.
     enum column_type type;
     size_t offset;
     const struct row_type *inner;
@@ -60,7 +60,7 @@ struct view_options {
     double min_share;  // Trees leave out nodes with less than this share (0 to 1) of the time.
     const char *sort;  // A numeric column to rank by, largest first, in place of running time.
     bool lines;        // Add `file` and `line` to rows that name a function.
-    tree_steer *steer; // May be NULL.
+    tree_steer *steer; // May be null.
     void *steering;
 };
 
@@ -84,7 +84,7 @@ struct view {
     bool (*build)(struct report *report, struct error *err);
 };
 
-extern const struct view *const views[]; // Ends with NULL; the first is the default.
+extern const struct view *const views[]; // Ends with null; the first is the default.
 const struct view *view_find(const char *name, struct error *err);
 
 // The query must outlive the report. Fails only on a bad request, such as `callers` with no
@@ -93,7 +93,7 @@ bool report_build(struct report *report, const struct view *view, struct query *
                   const struct view_options *options, struct error *err);
 void report_free(struct report *report);
 
-// Both append to `out`. When `drain` is not NULL they move the text there as they go.
+// Both append to `out`. When `drain` is not null they move the text there as they go.
 // JSON is {"rows": [...], "notes": [...]} and a few fields about the whole selection.
 void report_write_json(const struct report *report, struct buffer *out, FILE *drain);
 void report_write_csv(const struct report *report, struct buffer *out, FILE *drain);

@@ -5,7 +5,7 @@ static struct coverage_row row_of_module(struct report *report, uint32_t number)
     const struct profile *profile = report->query->profile;
     const struct profile_module *module = &profile->modules.items[number];
     const struct profile_coverage *coverage = &profile->coverage.items[number];
-    VEC(struct left_out_row) left_out = {0};
+    VEC(struct left_out_row) left_out = {};
     vec_each (function, &coverage->left_out)
         vec_push(&left_out,
                  {name_of_address(&report->arena, module, function->address, function->symbol),
@@ -35,12 +35,11 @@ static uint32_t *choose_modules(struct report *report)
     return chosen;
 }
 
-static bool build_coverage(struct report *report, struct error *err)
+static bool build_coverage(struct report *report, struct error *)
 {
-    (void)err;
     const struct query *query = report->query;
     const uint32_t *chosen = choose_modules(report);
-    VEC(struct coverage_row) rows = {0};
+    VEC(struct coverage_row) rows = {};
     for (int is_system = 0; is_system <= 1; is_system++)
         for (uint32_t i = 1; i < query->profile->modules.count; i++)
             if (chosen[i] && (!query->modules || query->modules[i]) &&
@@ -62,7 +61,7 @@ static bool build_coverage(struct report *report, struct error *err)
 static const struct column left_out_columns[] = {
     COLUMN("name", TEXT, left_out_row, name),
     COLUMN("reason", TEXT, left_out_row, reason),
-    {0},
+    {},
 };
 static const struct row_type left_out_type = {sizeof(struct left_out_row), left_out_columns};
 
@@ -75,7 +74,7 @@ static const struct column coverage_columns[] = {
     COLUMN("unseen_returns", NUMBER, coverage_row, unseen_returns),
     COLUMN("symbols", TEXT, coverage_row, symbols),
     LIST_COLUMN("left_out", &left_out_type, coverage_row, left_out),
-    {0},
+    {},
 };
 
 const struct view coverage_view = {

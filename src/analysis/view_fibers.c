@@ -88,9 +88,9 @@ static int most_switches_first(const void *left, const void *right)
 static struct fiber_row finish_row(struct report *report, struct fiber_tally *tally)
 {
     vec_sort(&tally->resumers, most_switches_first);
-    VEC(uint32_t) functions = {0};
-    struct table listed = {0};
-    struct stack stack = {0};
+    VEC(uint32_t) functions = {};
+    struct table listed = {};
+    struct stack stack = {};
     vec_each (resumer, &tally->resumers) {
         analysis_stack(report->query->analysis, resumer->path, &stack);
         vec_each (function, &stack) {
@@ -123,9 +123,8 @@ static bool is_a_fiber(const struct query *query, const struct fiber_row *row)
     return row->entry != FUNCTION_OUTSIDE || row->count;
 }
 
-static bool build_fibers(struct report *report, struct error *err)
+static bool build_fibers(struct report *report, struct error *)
 {
-    (void)err;
     struct query *query = report->query;
     struct fiber_builder builder = {
         .query = query,
@@ -136,7 +135,7 @@ static bool build_fibers(struct report *report, struct error *err)
     vec_each (path, &query->profile->paths)
         has_fibers |= path->kind == PROFILE_PATH_FIBER;
     query_each_slice(query, PROFILE_EVENTS | (has_fibers ? PROFILE_COSTS : 0), add_slice, &builder);
-    VEC(struct fiber_row) rows = {0};
+    VEC(struct fiber_row) rows = {};
     vec_each (tally, &builder.tallies) {
         struct fiber_row row = finish_row(report, tally);
         if (is_a_fiber(query, &row))
@@ -150,13 +149,13 @@ static bool build_fibers(struct report *report, struct error *err)
     return true;
 }
 
-static const struct column name_columns[] = {{"name", COLUMN_FUNCTION, 0, NULL}, {0}};
+static const struct column name_columns[] = {{"name", COLUMN_FUNCTION, 0, nullptr}, {}};
 static const struct row_type name_type = {sizeof(uint32_t), name_columns};
 
 static const struct column resumer_columns[] = {
     COLUMN("stack", STACK, resumer_row, path),
     COLUMN("switches", COUNT, resumer_row, switches),
-    {0},
+    {},
 };
 static const struct row_type resumer_type = {sizeof(struct resumer_row), resumer_columns};
 
@@ -172,7 +171,7 @@ static const struct column fiber_columns[] = {
     COLUMN("suspended_ns", NS, fiber_row, suspended_ns),
     LIST_COLUMN("resumed_by", &name_type, fiber_row, resumed_by),
     LIST_COLUMN("resumers", &resumer_type, fiber_row, resumers),
-    {0},
+    {},
 };
 
 const struct view fibers_view = {

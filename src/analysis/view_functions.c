@@ -19,10 +19,9 @@ static void note_left_out_functions(struct report *report)
                                                  format_count(left_out).text));
 }
 
-static bool build_flat(struct report *report, struct error *err)
+static bool build_flat(struct report *report, struct error *)
 {
-    (void)err;
-    struct function_costs rows = {0};
+    struct function_costs rows = {};
     vec_each (function, query_functions(report->query))
         if (query_lists_function(report->query, function->function))
             vec_push(&rows, *function);
@@ -39,7 +38,7 @@ static const struct column flat_columns[] = {
     COLUMN("estimated", FLAG, function_cost, estimated),
     COLUMN("total_estimated", FLAG, function_cost, total_estimated),
     COLUMN("function_id", NUMBER, function_cost, function),
-    {0},
+    {},
 };
 
 const struct view flat_view = {
@@ -79,11 +78,10 @@ static void sum_modules(struct query *query, struct module_row *modules)
     modules[0].cost.total_wait_ns = modules[0].cost.self_wait_ns;
 }
 
-static bool build_modules(struct report *report, struct error *err)
+static bool build_modules(struct report *report, struct error *)
 {
-    (void)err;
     struct query *query = report->query;
-    VEC(struct module_row) rows = {0};
+    VEC(struct module_row) rows = {};
     vec_extend_to(&rows, query->profile->modules.count);
     sum_modules(query, rows.items);
     rows.count = 0;
@@ -104,7 +102,7 @@ static const struct column module_columns[] = {
     COLUMN("module", TEXT, module_row, name),
     COST_COLUMNS(module_row),
     COLUMN("system", FLAG, module_row, is_system),
-    {0},
+    {},
 };
 
 const struct view modules_view = {
@@ -134,7 +132,7 @@ static size_t *rank_subjects(struct report *report, struct query *whole)
 {
     const struct query *query = report->query;
     size_t *ranks = arena_new(&report->arena, size_t, query->analysis->functions.count);
-    struct function_costs subjects = {0};
+    struct function_costs subjects = {};
     vec_each (function, query_functions(whole)) {
         if (query->functions[function->function] &&
             query_lists_function(query, function->function)) {
@@ -149,8 +147,8 @@ static size_t *rank_subjects(struct report *report, struct query *whole)
 static void collect_callers(struct report *report, struct query *whole)
 {
     const size_t *ranks = rank_subjects(report, whole);
-    VEC(struct ranked_caller) ranked = {0};
-    struct call_edges edges = {0};
+    VEC(struct ranked_caller) ranked = {};
+    struct call_edges edges = {};
     collect_call_edges(query_call_tree(whole), report->query->functions, &edges);
     vec_each (edge, &edges) {
         struct caller_row row = {.function = edge->caller,
@@ -170,7 +168,7 @@ static void collect_callers(struct report *report, struct query *whole)
     }
     vec_free(&edges);
     vec_sort(&ranked, subject_then_heaviest_first);
-    VEC(struct caller_row) rows = {0};
+    VEC(struct caller_row) rows = {};
     vec_each (item, &ranked)
         vec_push(&rows, item->row);
     vec_free(&ranked);
@@ -183,7 +181,7 @@ static bool build_callers(struct report *report, struct error *err)
         return error_set(err, "the callers view needs a function: add --function NAME");
     // Callers lie outside the function's subtrees.
     struct selection selection = *report->query->selection;
-    selection.functions = selection.modules = (struct patterns){0};
+    selection.functions = selection.modules = (struct patterns){};
     selection.function_id = 0;
     struct query *whole = query_new(report->query->analysis, &selection);
     collect_callers(report, whole);
@@ -200,7 +198,7 @@ static const struct column caller_columns[] = {
     COLUMN("total_wait_ns", NS, caller_row, total_wait_ns),
     COLUMN("folded", FLAG, caller_row, folded),
     COLUMN("function_id", NUMBER, caller_row, function),
-    {0},
+    {},
 };
 
 const struct view callers_view = {

@@ -135,7 +135,7 @@ static void collect_labels(struct report *report, struct query *query)
     };
     if (query->profile->labels.count > 1)
         query_each_slice(query, PROFILE_EVENTS | PROFILE_SPANS, add_slice, &builder);
-    VEC(struct label_row) rows = {0};
+    VEC(struct label_row) rows = {};
     vec_each (tally, &builder.tallies) {
         struct label_row row = finish_row(report, tally);
         if (row.count && is_selected(report, row.name))
@@ -147,9 +147,8 @@ static void collect_labels(struct report *report, struct query *query)
     interner_free(&builder.names);
 }
 
-static bool build_labels(struct report *report, struct error *err)
+static bool build_labels(struct report *report, struct error *)
 {
-    (void)err;
     // Statistics are kept by name and thread, in the ordinary slices: there, --task and --frame
     // choose rows, and paths mean nothing.
     const struct selection *asked = report->query->selection;
@@ -177,7 +176,7 @@ static const struct column interval_columns[] = {
     COLUMN("end_ns", NS, interval_row, end_ns),
     COLUMN("run_ns", NS, interval_row, run_ns),
     COLUMN("tid", NUMBER, interval_row, tid),
-    {0},
+    {},
 };
 static const struct row_type interval_type = {sizeof(struct interval_row), interval_columns};
 
@@ -190,7 +189,7 @@ static const struct column label_columns[] = {
     COLUMN("p99_ns", NS, label_row, p99_ns),
     COLUMN("max_ns", NS, label_row, max_ns),
     LIST_COLUMN("slowest", &interval_type, label_row, slowest),
-    {0},
+    {},
 };
 
 const struct view tasks_view = {

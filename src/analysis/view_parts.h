@@ -4,14 +4,8 @@
 #include "analysis/engine.h"
 #include "analysis/rows.h"
 
-#define COLUMN(name, type, row, field)                                                             \
-    {                                                                                              \
-        name, COLUMN_##type, offsetof(struct row, field), NULL                                     \
-    }
-#define LIST_COLUMN(name, inner, row, field)                                                       \
-    {                                                                                              \
-        name, COLUMN_LIST, offsetof(struct row, field), inner                                      \
-    }
+#define COLUMN(name, type, row, field) {name, COLUMN_##type, offsetof(struct row, field), nullptr}
+#define LIST_COLUMN(name, inner, row, field) {name, COLUMN_LIST, offsetof(struct row, field), inner}
 
 #define FUNCTION_COLUMNS(row)                                                                      \
     COLUMN("name", FUNCTION, row, function), COLUMN("module", MODULE, row, function),              \
@@ -49,7 +43,7 @@ void report_note(struct report *report, const char *format, ...) PRINTF_LIKE(2, 
 // selection, and keeps that query's notes.
 void report_end_query(struct report *report, struct query *query);
 
-// The column that the options rank by; NULL when they name none.
+// The column that the options rank by; null when they name none.
 const struct column *report_sort_column(const struct report *report);
 uint64_t column_number(const struct column *column, const void *row);
 

@@ -29,7 +29,7 @@ static struct state_row row_of_state(struct report *report,
     row.object = analysis_object_name(report->query->analysis, &report->arena, object, row.path);
     row.kind = profile->objects.items[object].kind;
     row.waited_ns = state->waited_ns;
-    row.holder = holder ? profile->threads.items[holder].name : NULL;
+    row.holder = holder ? profile->threads.items[holder].name : nullptr;
     row.holder_tid = profile->threads.items[holder].tid;
     return row;
 }
@@ -38,7 +38,7 @@ static struct state_row row_of_state(struct report *report,
 static void note_cycle(struct report *report, struct state_row *rows, const uint32_t *next,
                        uint32_t start)
 {
-    struct buffer text = {0};
+    struct buffer text = {};
     uint32_t at = start, length = 0;
     do {
         struct state_row *row = &rows[at - 1];
@@ -60,7 +60,7 @@ static void note_cycle(struct report *report, struct state_row *rows, const uint
 static void find_deadlocks(struct report *report, struct state_row *rows,
                            const struct profile_thread_state *states, uint32_t count)
 {
-    struct table row_of_thread = {0};
+    struct table row_of_thread = {};
     for (uint32_t i = 0; i < count; i++)
         *table_slot(&row_of_thread, states[i].thread) = i + 1;
     uint32_t *next = memory_zeroed(count + 1, sizeof *next);
@@ -88,7 +88,7 @@ static struct row_list describe_states(struct report *report,
     for (size_t i = 0; i < count; i++)
         all[i] = row_of_state(report, &states[i]);
     find_deadlocks(report, all, states, (uint32_t)count);
-    VEC(struct state_row) rows = {0};
+    VEC(struct state_row) rows = {};
     for (int deadlocked = 1; deadlocked >= 0; deadlocked--)
         for (size_t i = 0; i < count; i++)
             if (all[i].deadlocked == deadlocked &&
@@ -115,9 +115,8 @@ void report_build_stacks(struct report *report, struct query *query,
     report->rows = describe_states(report, states, count);
 }
 
-static bool build_stacks(struct report *report, struct error *err)
+static bool build_stacks(struct report *report, struct error *)
 {
-    (void)err;
     const struct profile_end *end = &report->query->profile->end;
     report->rows = describe_states(report, end->interrupted.items, end->interrupted.count);
     return true;
@@ -134,7 +133,7 @@ static const struct column state_columns[] = {
     COLUMN("holder_tid", OPTIONAL, state_row, holder_tid),
     COLUMN("holder", TEXT, state_row, holder),
     COLUMN("deadlocked", FLAG, state_row, deadlocked),
-    {0},
+    {},
 };
 
 const struct view stacks_view = {

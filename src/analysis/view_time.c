@@ -9,11 +9,10 @@ static int most_running_first(const void *left, const void *right)
                        descending(b->cost.thread, a->cost.thread));
 }
 
-static bool build_threads(struct report *report, struct error *err)
+static bool build_threads(struct report *report, struct error *)
 {
-    (void)err;
     const struct profile *profile = report->query->profile;
-    VEC(struct thread_row) rows = {0};
+    VEC(struct thread_row) rows = {};
     vec_each (cost, query_threads(report->query)) {
         const struct profile_thread *thread = &profile->threads.items[cost->thread];
         const struct profile_process *process = &profile->processes.items[thread->process];
@@ -37,7 +36,7 @@ static const struct column thread_columns[] = {
     COLUMN("wait_ns", NS, thread_row, cost.wait_ns),
     COLUMN("cpu_ns", NS, thread_row, cost.cpu_ns),
     COLUMN("thread_id", NUMBER, thread_row, cost.thread),
-    {0},
+    {},
 };
 
 const struct view threads_view = {
@@ -72,10 +71,9 @@ static void add_to_snapshot(void *context, const struct profile_slice *slice)
     }
 }
 
-static bool build_snapshots(struct report *report, struct error *err)
+static bool build_snapshots(struct report *report, struct error *)
 {
-    (void)err;
-    struct snapshot_builder builder = {0};
+    struct snapshot_builder builder = {};
     query_each_slice(report->query, 0, add_to_snapshot, &builder);
     table_free(&builder.index_by_number);
     report_take_rows(report, &builder.rows);
@@ -90,7 +88,7 @@ static const struct column snapshot_columns[] = {
     COLUMN("calls", COUNT, snapshot_row, calls),
     COLUMN("run_ns", NS, snapshot_row, run_ns),
     COLUMN("wait_ns", NS, snapshot_row, wait_ns),
-    {0},
+    {},
 };
 
 const struct view snapshots_view = {
@@ -152,9 +150,8 @@ static void add_to_histogram(void *context, const struct profile_slice *slice)
     }
 }
 
-static bool build_concurrency(struct report *report, struct error *err)
+static bool build_concurrency(struct report *report, struct error *)
 {
-    (void)err;
     struct query *query = report->query;
     struct histogram histogram = {.is_partial = query->threads || query->paths};
     if (!query->is_known_empty)
@@ -174,7 +171,7 @@ static bool build_concurrency(struct report *report, struct error *err)
 static const struct column concurrency_columns[] = {
     COLUMN("running", NUMBER, concurrency_row, running),
     COLUMN("ns", NS, concurrency_row, ns),
-    {0},
+    {},
 };
 
 const struct view concurrency_view = {

@@ -10,7 +10,7 @@ static const struct column tree_columns[] = {
     COLUMN("lower_bound", FLAG, tree_row, lower_bound),
     COLUMN("folded", FLAG, tree_row, folded),
     COLUMN("function_id", NUMBER, tree_row, function),
-    {0},
+    {},
 };
 
 // A branch's `first` is its node.
@@ -32,11 +32,10 @@ static size_t open_callees(void *context, struct branch parent, struct branches 
     return 1;
 }
 
-static bool build_top_down(struct report *report, struct error *err)
+static bool build_top_down(struct report *report, struct error *)
 {
-    (void)err;
     const struct call_tree *tree = query_call_tree(report->query);
-    grow_tree(report, (struct branch){0}, open_callees, tree->nodes.items);
+    grow_tree(report, (struct branch){}, open_callees, tree->nodes.items);
     report->rows_left_out = tree->nodes.count - 1 - report->rows.count;
     return true;
 }
@@ -68,7 +67,7 @@ struct climb {
 static const struct call_fold *fold_of(const struct climb *climb, struct climber climber)
 {
     size_t nodes = climb->tree->nodes.count;
-    return climber.origin < nodes ? NULL : &climb->tree->folds.items[climber.origin - nodes];
+    return climber.origin < nodes ? nullptr : &climb->tree->folds.items[climber.origin - nodes];
 }
 
 static void add_climber(const struct climb *climb, struct tree_row *row, uint32_t *counted_until,
@@ -119,7 +118,7 @@ static void split_climbers(struct climb *climb, struct branch parent, struct bra
         if (!climber.next)
             continue;
         const struct call_node *node = &climb->tree->nodes.items[climber.next];
-        const struct call_fold *fold = are_roots ? fold_of(climb, climber) : NULL;
+        const struct call_fold *fold = are_roots ? fold_of(climb, climber) : nullptr;
         climber.next = fold ? fold->caller : node->parent;
         struct branch *branch = &branches->items[climb->branch_of[node->function]];
         climb->climbers[branch->first + branch->count++] = climber;
@@ -169,14 +168,13 @@ static size_t open_callers(void *context, struct branch parent, struct branches 
         struct branch *branch = &branches->items[i];
         climb->branch_of[branch->row.function] = 0;
         branch->rank_ns = cost_self_run_ns(&branch->row.cost);
-        branch->weight = weigh_callers(climb, branch, are_roots ? NULL : &parent);
+        branch->weight = weigh_callers(climb, branch, are_roots ? nullptr : &parent);
     }
     return parent.count;
 }
 
-static bool build_bottom_up(struct report *report, struct error *err)
+static bool build_bottom_up(struct report *report, struct error *)
 {
-    (void)err;
     struct query *query = report->query;
     const struct call_tree *tree = query_call_tree(query);
     query_functions(query);

@@ -19,13 +19,13 @@ static void collect_rows(struct report *report, bool by_object)
 {
     struct query *query = report->query;
     const struct profile *profile = query->profile;
-    struct lock_rows rows = {0};
+    struct lock_rows rows = {};
     uint32_t *first_row = memory_zeroed(profile->objects.count, sizeof *first_row); // Index + 1.
     // The longest come first, so an object's first row has its heaviest waiter.
     vec_each (wait, query_waits(query)) {
         const struct profile_object *object = &profile->objects.items[wait->object];
         struct lock_row *first =
-            first_row[wait->object] ? &rows.items[first_row[wait->object] - 1] : NULL;
+            first_row[wait->object] ? &rows.items[first_row[wait->object] - 1] : nullptr;
         if (first && by_object) {
             first->waits += wait->waits;
             first->wait_ns += wait->wait_ns;
@@ -75,9 +75,8 @@ static void note_what_is_missing(struct report *report)
                     "and a lock of your own names its waker only through weft_wake.");
 }
 
-static bool build_locks_or_waits(struct report *report, struct error *err)
+static bool build_locks_or_waits(struct report *report, struct error *)
 {
-    (void)err;
     collect_rows(report, report->view == &locks_view);
     note_what_is_missing(report);
     report_interrupted_threads(report);
@@ -95,8 +94,8 @@ static bool build_locks_or_waits(struct report *report, struct error *err)
         COLUMN("waker", STACK, lock_row, waker_path), COLUMN("parked", FLAG, lock_row, parked),    \
         COLUMN("pid", NUMBER, lock_row, pid), COLUMN("object_id", NUMBER, lock_row, object)
 
-static const struct column lock_columns[] = {WAIT_COLUMNS("name"), {0}};
-static const struct column wait_columns[] = {WAIT_COLUMNS("object"), {0}};
+static const struct column lock_columns[] = {WAIT_COLUMNS("name"), {}};
+static const struct column wait_columns[] = {WAIT_COLUMNS("object"), {}};
 
 const struct view locks_view = {
     .name = "locks",

@@ -17,9 +17,9 @@ struct wait_builder {
 static uint32_t *merge_objects(const struct profile *profile)
 {
     uint32_t *object_of = memory_zeroed(profile->objects.count, sizeof *object_of);
-    VEC(uint32_t) firsts = {0};
-    struct interner kinds = {0};
-    struct buffer key = {0};
+    VEC(uint32_t) firsts = {};
+    struct interner kinds = {};
+    struct buffer key = {};
     for (uint32_t i = 0; i < profile->objects.count; i++) {
         const struct profile_object *object = &profile->objects.items[i];
         object_of[i] = i;

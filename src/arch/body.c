@@ -7,12 +7,12 @@ static const struct body_part *part_at(const struct body *body, uint32_t address
     vec_each (part, &body->parts)
         if (address >= part->start && address < part->end)
             return part;
-    return NULL;
+    return nullptr;
 }
 
 bool body_contains(const struct body *body, uint32_t address)
 {
-    return part_at(body, address) != NULL;
+    return part_at(body, address) != nullptr;
 }
 
 // The node whose bytes include the address.
@@ -98,7 +98,7 @@ static void read_part(struct body *body, const struct survey_range *range)
     struct body_part part = {range->code.start, range->code.end, (uint32_t)body->nodes.count, 0};
     const uint8_t *bytes = code_image_bytes(body->survey->image, part.start).data;
     struct x86_instruction x = {.address = part.start};
-    struct node *node = NULL;
+    struct node *node = nullptr;
     for (uint32_t at = part.start; at < part.end; at = x86_end(&x)) {
         survey_decode_next(body->survey, body->decoder,
                            (struct span){bytes + (at - part.start), part.end - at}, &x);
@@ -229,8 +229,8 @@ void body_read(struct body *body, const struct survey_range *range)
         guard_for_handler(body);
     vec_each (node, &body->nodes) {
         if (body->convention->unwinder_reads_code && !node->ends_part)
-            node[1].is_read_by_unwinder =
-                x86_is_call(&node->x) || (node->is_read_by_unwinder && x86_releases_stack(&node->x));
+            node[1].is_read_by_unwinder = x86_is_call(&node->x) || (node->is_read_by_unwinder &&
+                                                                    x86_releases_stack(&node->x));
         if (node->x.flow == FLOW_CALL)
             note_call(body, node);
         else if (node->x.flow == FLOW_INDIRECT_CALL && node->x.base == X86_NO_REGISTER &&

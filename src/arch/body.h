@@ -55,14 +55,14 @@ struct node {
     bool starts_block : 1;
     bool is_pending : 1;
     bool is_reached : 1;
-    bool is_guessed : 1;  // It is reached only if some call returns that may not.
-    bool is_doubtful : 1; // It is reached only from a label, which may be data.
-    bool had_frame : 1;   // Some path to it has moved the stack pointer.
-    bool is_spare : 1;    // Padding that is never run.
-    bool is_moved : 1;    // It runs only in the trampoline, so its bytes are free.
-    bool stays : 1;       // A system call whose hooks are moved while it is not.
+    bool is_guessed : 1;          // It is reached only if some call returns that may not.
+    bool is_doubtful : 1;         // It is reached only from a label, which may be data.
+    bool had_frame : 1;           // Some path to it has moved the stack pointer.
+    bool is_spare : 1;            // Padding that is never run.
+    bool is_moved : 1;            // It runs only in the trampoline, so its bytes are free.
+    bool stays : 1;               // A system call whose hooks are moved while it is not.
     bool is_read_by_unwinder : 1; // Only what could be an epilogue lies between a call and it.
-    bool is_copied : 1;   // It is in the trampoline, moved or not.
+    bool is_copied : 1;           // It is in the trampoline, moved or not.
 };
 
 struct body_part {

@@ -6,15 +6,15 @@ const struct code_region *code_image_region(const struct code_image *image, uint
 {
     size_t rank = count_up_to_u32(image->regions.items, image->regions.count,
                                   sizeof(struct code_region), address);
-    const struct code_region *region = rank ? &image->regions.items[rank - 1] : NULL;
-    return region && address - region->address < region->bytes.size ? region : NULL;
+    const struct code_region *region = rank ? &image->regions.items[rank - 1] : nullptr;
+    return region && address - region->address < region->bytes.size ? region : nullptr;
 }
 
 struct span code_image_bytes(const struct code_image *image, uint32_t address)
 {
     const struct code_region *region = code_image_region(image, address);
     if (!region)
-        return (struct span){0};
+        return (struct span){};
     size_t offset = address - region->address;
     return (struct span){region->bytes.data + offset, region->bytes.size - offset};
 }

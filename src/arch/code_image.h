@@ -54,7 +54,7 @@ struct code_image {
     bool is_position_dependent;
     bool calls_profiling_hooks;      // Imports such as mcount, which keep every register.
     VEC(struct code_region) regions; // Sorted and disjoint.
-    code_range_list ranges;   // Sorted, disjoint, and each inside a REGION_CODE.
+    code_range_list ranges;          // Sorted, disjoint, and each inside a REGION_CODE.
     address_list entries;            // Addresses that the system calls.
     address_list import_slots;
     address_list relocated; // Words in code that the loader adds the load bias to.

@@ -68,7 +68,7 @@ const struct gap *code_walk_gap_at(const struct code_walk *walk, uint32_t addres
 {
     size_t rank = vec_count_up_to_u32(&walk->gaps, address);
     return rank && gap_has(&walk->gaps.items[rank - 1], address) ? &walk->gaps.items[rank - 1]
-                                                                 : NULL;
+                                                                 : nullptr;
 }
 
 void code_walk_decode(const struct code_walk *walk, const struct gap *gap, uint32_t address,
@@ -111,7 +111,8 @@ static bool pushes_label(const struct code_walk *walk, const struct gap *gap,
         !gap_has(gap, x->address - UNLINK_BYTES))
         return false;
     const uint8_t *bytes = code_image_bytes(image, x->address).data;
-    return bytes[x->length] == FS || memcmp(bytes - UNLINK_BYTES, "\x64\x89\x10", UNLINK_BYTES) == 0;
+    return bytes[x->length] == FS ||
+           memcmp(bytes - UNLINK_BYTES, "\x64\x89\x10", UNLINK_BYTES) == 0;
 }
 
 void code_walk_find_targets(struct code_walk *walk, const struct gap *gap,

@@ -22,9 +22,9 @@ struct convention {
     // that they stand in for.
     int32_t syscall_dispatcher;
     bool has_tables_in_code;
-    bool has_frame_handlers; // Exception handlers are linked into a list at fs:[0].
+    bool has_frame_handlers;  // Exception handlers are linked into a list at fs:[0].
     bool unwinder_reads_code; // At a return address, to see whether that is in an epilogue.
-    bool has_image_offsets; // Tables are found by, and hold, offsets from the image's base.
+    bool has_image_offsets;   // Tables are found by, and hold, offsets from the image's base.
 };
 
 extern const struct convention convention_linux_x64, convention_windows_x64, convention_windows_x86;

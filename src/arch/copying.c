@@ -39,7 +39,7 @@ static bool leads_to_copy(const struct node *nodes, const struct node *node)
 static void copy_paths_to_exits(struct body *body)
 {
     struct node *nodes = body->nodes.items;
-    struct region region = {0};
+    struct region region = {};
     add_node(&region, nodes, 0);
     for (size_t i = 0; i < region.count; i++) {
         const struct node *node = &nodes[region.nodes[i]];

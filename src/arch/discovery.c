@@ -87,7 +87,8 @@ static enum evidence weigh_entry(const struct discovery *discovery, const struct
         return EVIDENCE_STRONG;
     if (calls_known_function(discovery) && (is_named || follows_code))
         return EVIDENCE_STRONG;
-    bool is_substantial = discovery->walk.steps.count >= MIN_STEPS || calls_known_function(discovery);
+    bool is_substantial =
+        discovery->walk.steps.count >= MIN_STEPS || calls_known_function(discovery);
     if (is_named || (is_placed && address % LEAST_ALIGNMENT == 0 && is_substantial))
         return EVIDENCE_GOOD;
     if (is_aligned && (follows_code || (is_placed && is_in_data)))
@@ -186,7 +187,8 @@ static void close_extent(struct discovery *discovery, struct extent *extent, uin
         vec_push(&discovery->ranges, extent->range);
 }
 
-static bool starts_range(const struct discovery *discovery, const struct extent *extent, uint32_t at)
+static bool starts_range(const struct discovery *discovery, const struct extent *extent,
+                         uint32_t at)
 {
     return !extent->range.start || address_set_has(discovery->entries, at) ||
            address_set_has(discovery->doubtful, at) ||
@@ -297,7 +299,7 @@ static void settle_holes(struct discovery *discovery, const struct gap *gap)
         }
         uint32_t end = address_set_next(walk->covered, at, gap->end);
         size_t rank = vec_count_up_to_u32(&discovery->ranges, at);
-        const struct code_range *range = rank ? &discovery->ranges.items[rank - 1] : NULL;
+        const struct code_range *range = rank ? &discovery->ranges.items[rank - 1] : nullptr;
         bool is_inside = range && at < range->end;
         bool is_data = is_inside && range->flags & RANGE_TRACED &&
                        survey->image->convention->has_tables_in_code;

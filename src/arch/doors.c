@@ -45,7 +45,7 @@ uint32_t door_room(const struct body *body, uint32_t index, uint32_t *blocker)
 static void add_spare(struct layout *layout, uint32_t start, uint32_t end, uint32_t owner)
 {
     struct spare_bytes *last =
-        layout->spares.count ? &layout->spares.items[layout->spares.count - 1] : NULL;
+        layout->spares.count ? &layout->spares.items[layout->spares.count - 1] : nullptr;
     if (start >= end)
         return;
     if (last && last->end == start && (last->owner == owner || owner == NO_INDEX))
@@ -66,7 +66,8 @@ static void find_doors_and_spares(struct layout *layout)
             uint32_t room = door_room(body, i, &blocker);
             vec_push(&layout->doors, (struct door){i, 0});
             jump_start = node->x.address;
-            jump_end = jump_start + door_offset(node) + (room >= JUMP_BYTES ? JUMP_BYTES : HOP_BYTES);
+            jump_end =
+                jump_start + door_offset(node) + (room >= JUMP_BYTES ? JUMP_BYTES : HOP_BYTES);
         }
         uint32_t start = node->x.address, end = x86_end(&node->x);
         bool is_gone = node->is_moved && !node->stays;

@@ -26,8 +26,8 @@ enum entry_sign read_entry_sign(const struct code_image *image, struct x86_decod
         x86_decode(decoder, code, x86_end(&x), &x);
         if (has_frame && x.operation == OP_MOVE && x.destination == X86_RBP && x.source == X86_RSP)
             return SIGN_OF_PROLOGUE;
-        bool releases = x.operation == OP_POP || (x.operation == OP_ADD &&
-                                                  x.destination == X86_RSP && x.immediate > 0);
+        bool releases = x.operation == OP_POP ||
+                        (x.operation == OP_ADD && x.destination == X86_RSP && x.immediate > 0);
         bool saves = x.operation == OP_PUSH || (x.operation == OP_STORE && x.base == X86_RSP);
         uint32_t reads = x.reads & ~(saves ? X86_BIT(x.source) | X86_FLAGS : 0);
         if (reads & ~defined || (releases && !has_frame))

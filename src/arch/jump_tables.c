@@ -38,7 +38,7 @@ static bool starts_table(const struct survey *survey, uint32_t address)
     struct cursor in = cursor_at(code_image_bytes(survey->image, address), 0);
     uint32_t target = next_entry(survey->image, &in, &(struct reading){address, address, 4, false});
     const struct survey_range *part = survey_range_at(survey, target);
-    for (part = part ? &survey->ranges.items[part->parent] : NULL; part;
+    for (part = part ? &survey->ranges.items[part->parent] : nullptr; part;
          part = survey_next_part(survey, part))
         for (size_t i = 0; i < part->reference_count; i++)
             if (part->references[i] == address)

@@ -77,7 +77,7 @@ static bool move_sites(struct layout *layout, bool keeps_syscalls)
 // Moves the node if it can join the run before it without a door of its own.
 static bool absorb(struct body *body, uint32_t index)
 {
-    struct node *node = index == NO_INDEX ? NULL : &body->nodes.items[index];
+    struct node *node = index == NO_INDEX ? nullptr : &body->nodes.items[index];
     if (!node || node->is_moved || !can_move(node) || node_needs_door(body, index))
         return false;
     node->is_moved = true;
@@ -114,7 +114,9 @@ static bool try_freeing_slot(struct body *body, uint32_t first, uint32_t door, b
     if (nodes[first].is_moved || !nodes[first].is_reached)
         return false;
     bool is_door = node_needs_door(body, first);
-    uint32_t slot = nodes[first].x.address + (is_door ? door_offset(&nodes[first]) + JUMP_BYTES : 0), last = first;
+    uint32_t slot =
+                 nodes[first].x.address + (is_door ? door_offset(&nodes[first]) + JUMP_BYTES : 0),
+             last = first;
     if ((is_door && !may_add_door) || !slot_is_in_reach(door, slot))
         return false;
     for (;; last++) {
@@ -152,7 +154,7 @@ static bool free_slot_near(struct body *body, uint32_t index, bool may_add_door,
 
 static bool displace_call(struct body *body, uint32_t blocker)
 {
-    struct node *node = blocker == NO_INDEX ? NULL : &body->nodes.items[blocker];
+    struct node *node = blocker == NO_INDEX ? nullptr : &body->nodes.items[blocker];
     if (!node || node->is_moved || !node->is_reached || !x86_is_call(&node->x) ||
         node->x.traits & X86_IS_IMMOVABLE ||
         (node_needs_door(body, blocker) && !remove_door(body, blocker)))
@@ -163,7 +165,7 @@ static bool displace_call(struct body *body, uint32_t blocker)
 
 static bool open_blocker(struct body *body, uint32_t blocker)
 {
-    struct node *node = blocker == NO_INDEX ? NULL : &body->nodes.items[blocker];
+    struct node *node = blocker == NO_INDEX ? nullptr : &body->nodes.items[blocker];
     return node && !node->stays && (node->is_moved || can_move(node)) &&
            node_needs_door(body, blocker) && remove_door(body, blocker);
 }
@@ -259,8 +261,9 @@ static void bequeath(struct layout *layout)
     layout->inherited.count = 0;
     for (size_t i = 0; i < layout->spares.count; i++) {
         const struct spare_bytes *spare = &layout->spares.items[i];
-        bool is_near_edge = spare->start - part->start < INT8_MAX ||
-                            (spare->start < part->end + UINT8_MAX && spare->end - INT8_MIN > part->end);
+        bool is_near_edge =
+            spare->start - part->start < INT8_MAX ||
+            (spare->start < part->end + UINT8_MAX && spare->end - INT8_MIN > part->end);
         if (spare->end - spare->start >= JUMP_BYTES && (i < inherited_count || is_near_edge))
             vec_push(&layout->inherited, *spare);
     }

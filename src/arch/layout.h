@@ -44,7 +44,8 @@ void layout_forget_before(struct layout *layout, uint32_t address);
 // Whether the jump can be sent into the trampoline by changing its distance.
 static inline bool node_can_be_redirected(const struct node *node)
 {
-    return x86_has_long_distance(&node->x) && !(node->is_read_by_unwinder && node->x.flow == FLOW_JUMP);
+    return x86_has_long_distance(&node->x) &&
+           !(node->is_read_by_unwinder && node->x.flow == FLOW_JUMP);
 }
 
 // Whether the node's role gets a hook in this layout.

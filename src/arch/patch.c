@@ -118,7 +118,7 @@ static size_t write_hook(struct builder *builder, enum hook_kind kind, uint32_t 
         hook.operand = operand_of(builder, site);
         hook.saves_old_stack = site->saves_old_stack;
         hook.stack_adjustment = site->stack_adjustment;
-        hook.dead_registers &= (uint16_t) ~(X86_BIT(site->base) | X86_BIT(site->index));
+        hook.dead_registers &= (uint16_t)~(X86_BIT(site->base) | X86_BIT(site->index));
     }
     builder->patch->unseen_returns += kind == HOOK_LEAVE && step->kind != STEP_LEAVE;
     return builder->request->write_hook(builder->request->hook_context,
@@ -196,12 +196,12 @@ static bool write_tail(struct builder *builder, const struct plan_step *step)
         if (has_exits && site->is_memory)
             write_hook(builder, HOOK_TAIL, builder->function->dead_at_tail, step, site);
         else if (has_exits)
-            write_hook(builder, HOOK_LEAVE, 0, step, NULL);
+            write_hook(builder, HOOK_LEAVE, 0, step, nullptr);
         x86_write_jump(&builder->patch->trampolines, X86_ALWAYS, builder->base + site->target);
         return true;
     }
     if (has_exits && builder->request->wanted_modes[step->argument] < PATCH_BORROWED)
-        write_hook(builder, HOOK_LEAVE, 0, step, NULL);
+        write_hook(builder, HOOK_LEAVE, 0, step, nullptr);
     else if (step->is_detached)
         return false;
     jump_to_step(builder, X86_ALWAYS, step->argument, NO_INDEX);
@@ -216,13 +216,13 @@ static uint32_t write_hook_step(struct builder *builder, const struct plan_step 
     bool has_exits = builder->mode >= PATCH_BORROWED;
     uint32_t syscall_scratch = builder->plan->image->convention->syscall_scratch;
     if (step->kind == STEP_ENTRY && builder->mode == PATCH_FULL)
-        return (uint32_t)write_hook(builder, HOOK_ENTRY, function->dead_at_entry, step, NULL);
+        return (uint32_t)write_hook(builder, HOOK_ENTRY, function->dead_at_entry, step, nullptr);
     if (step->kind == STEP_RETURN && has_exits)
-        write_hook(builder, HOOK_RETURN, function->dead_at_exit, step, NULL);
+        write_hook(builder, HOOK_RETURN, function->dead_at_exit, step, nullptr);
     else if (step->kind == STEP_RETURN)
         write_copy(builder, step);
     else if (step->kind == STEP_LEAVE && has_exits)
-        write_hook(builder, HOOK_LEAVE, function->dead_at_exit, step, NULL);
+        write_hook(builder, HOOK_LEAVE, function->dead_at_exit, step, nullptr);
     else if (step->kind == STEP_INDIRECT_TAIL && has_exits)
         write_hook(builder, HOOK_TAIL, function->dead_at_tail, step, site_of(builder, step));
     else if (step->kind == STEP_MAYBE_TAIL && has_exits)
@@ -232,11 +232,11 @@ static uint32_t write_hook_step(struct builder *builder, const struct plan_step 
     else if (step->kind == STEP_SWITCH)
         write_hook(builder, HOOK_SWITCH, 0, step, site_of(builder, step));
     else if (step->kind == STEP_MARK)
-        write_hook(builder, HOOK_MARK, 0, step, NULL);
+        write_hook(builder, HOOK_MARK, 0, step, nullptr);
     else
         write_hook(builder,
                    step->kind == STEP_BEFORE_SYSCALL ? HOOK_BEFORE_SYSCALL : HOOK_AFTER_SYSCALL,
-                   syscall_scratch, step, NULL);
+                   syscall_scratch, step, nullptr);
     return place;
 }
 

@@ -20,7 +20,7 @@ static const char *const reason_texts[] = {
 
 const char *plan_reason_text(enum plan_reason reason)
 {
-    return reason < COUNT_OF(reason_texts) ? reason_texts[reason] : NULL;
+    return reason < COUNT_OF(reason_texts) ? reason_texts[reason] : nullptr;
 }
 
 uint32_t plan_function_at(const struct plan *plan, uint32_t address)
@@ -32,7 +32,7 @@ uint32_t plan_function_at(const struct plan *plan, uint32_t address)
 
 void plan_settle_modes(const struct plan *plan, const bool *untouchable, uint8_t *modes)
 {
-    VEC(uint32_t) pending = {0};
+    VEC(uint32_t) pending = {};
     for (uint32_t i = 0; i < plan->functions.count; i++) {
         modes[i] = (uint8_t)min_u64(modes[i], plan->functions.items[i].highest_mode);
         if (modes[i] >= PATCH_BORROWED)

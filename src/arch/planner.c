@@ -65,7 +65,7 @@ static struct wanted_slots count_wanted_slots(const struct survey *survey,
                                               const struct survey_range *range)
 {
     enum { SLOTS_FOR_CRAMPED = 3 };
-    struct wanted_slots wanted = {0};
+    struct wanted_slots wanted = {};
     for (const struct survey_range *next = range + 1;
          next < survey->ranges.items + survey->ranges.count &&
          next->code.start - range->code.end < LENDING_REACH;
@@ -205,8 +205,8 @@ static void free_scratch(struct planner *planner)
 void plan_make(struct made_plan *made, const struct code_image *image,
                const struct plan_workers *workers)
 {
-    *made = (struct made_plan){0};
-    struct planner planner = {0};
+    *made = (struct made_plan){};
+    struct planner planner = {};
     survey_init(&planner.survey, image, workers);
     size_t count = planner.survey.functions.count;
     size_t batch_count = (count + FUNCTIONS_PER_BATCH - 1) / FUNCTIONS_PER_BATCH;
@@ -220,7 +220,7 @@ void plan_make(struct made_plan *made, const struct code_image *image,
     made->uses_gs = planner.survey.uses_gs;
     free_scratch(&planner);
 
-    struct register_edges edges = {0};
+    struct register_edges edges = {};
     for (size_t i = 0; i < batch_count; i++)
         join_batch(made, &edges, &planner.batches[i], i * FUNCTIONS_PER_BATCH);
     registers_settle(image, planner.uses, &edges, planner.functions, count);

@@ -20,10 +20,10 @@ uint32_t body_successor(const struct body *body, const struct node *node, bool *
         target = x->target;
     else if (node->ends_part && x86_falls_through(x) && !x86_is_call(x))
         target = x86_end(x);
-    const struct survey_range *range = target ? survey_range_at(body->survey, target) : NULL;
+    const struct survey_range *range = target ? survey_range_at(body->survey, target) : nullptr;
     if (!range || range->function == body->range->function)
         return NO_INDEX;
-    *at_entry = survey_entry_at(body->survey, target) != NULL;
+    *at_entry = survey_entry_at(body->survey, target) != nullptr;
     return range->function;
 }
 
@@ -194,7 +194,7 @@ static bool is_filler(const struct node *node)
 // Code that was not reached may run all the same, so its jumps must stay good.
 static struct interior study_interior(struct body *body)
 {
-    struct interior interior = {0};
+    struct interior interior = {};
     bool follows_code = false;
     bool is_unexplained = false; // What comes before the node may run into it.
     vec_each (node, &body->nodes) {
@@ -266,7 +266,7 @@ void assign_roles(struct body *body)
 static bool has_loop(const struct body *body)
 {
     const struct node *nodes = body->nodes.items;
-    uint8_t arrivals[MAX_LEAF_NODES + 1] = {0};
+    uint8_t arrivals[MAX_LEAF_NODES + 1] = {};
     uint32_t ready[MAX_LEAF_NODES], ready_count = 0, left = 0;
     for (uint32_t i = 0; i < body->nodes.count; i++) {
         left += nodes[i].is_reached;

@@ -46,7 +46,7 @@ static void copy(struct writer *writer, struct node *node, bool may_join)
 {
     const struct x86_instruction *x = &node->x;
     struct plan_step *last =
-        may_join ? &writer->draft->steps.items[writer->draft->steps.count - 1] : NULL;
+        may_join ? &writer->draft->steps.items[writer->draft->steps.count - 1] : nullptr;
     uint32_t relocated = relocated_offsets(writer->body, x);
     if (relocated) {
         add_step(writer, STEP_COPY_RELOCATED, x, relocated);

@@ -27,8 +27,8 @@ struct x86_decoder *survey_decoder(const struct survey *survey, size_t worker)
 struct survey_range *survey_range_at(const struct survey *survey, uint32_t address)
 {
     size_t rank = vec_count_up_to_u32(&survey->range_starts, address);
-    struct survey_range *range = rank ? &survey->ranges.items[rank - 1] : NULL;
-    return range && address < range->code.end ? range : NULL;
+    struct survey_range *range = rank ? &survey->ranges.items[rank - 1] : nullptr;
+    return range && address < range->code.end ? range : nullptr;
 }
 
 const struct survey_range *survey_entry_at(const struct survey *survey, uint32_t address)
@@ -36,7 +36,7 @@ const struct survey_range *survey_entry_at(const struct survey *survey, uint32_t
     const struct survey_range *range = survey_range_at(survey, address);
     return range && range->code.start == address && &survey->ranges.items[range->parent] == range
                ? range
-               : NULL;
+               : nullptr;
 }
 
 // Where the next range starts, or the region ends.
@@ -77,7 +77,8 @@ static void scan_range(struct survey *survey, struct survey_worker *worker,
 {
     const uint8_t *bytes = code_image_bytes(survey->image, range->code.start).data;
     bool runs_on = false, uses_gs = false, is_clean = true;
-    bool may_hide_tables = survey->image->convention->has_tables_in_code && !(range->code.flags & RANGE_TRACED);
+    bool may_hide_tables =
+        survey->image->convention->has_tables_in_code && !(range->code.flags & RANGE_TRACED);
     uint64_t starts = 0;
     struct x86_instruction instruction = {.address = range->code.start};
     for (uint32_t at = range->code.start; at < range->code.end; at = x86_end(&instruction)) {
@@ -149,7 +150,7 @@ static void scan_new_ranges(struct survey *survey)
 static void find_ranges(struct survey *survey)
 {
     const struct code_image *image = survey->image;
-    code_range_list unsized = {0};
+    code_range_list unsized = {};
     vec_each (range, &image->ranges) {
         if (range->flags & RANGE_OPEN_ENDED && image->convention->has_tables_in_code)
             vec_push(&unsized, *range);
@@ -180,11 +181,11 @@ static uint32_t find_padding_end(const struct survey *survey, struct x86_decoder
     return end;
 }
 
-static void labels_job(void *context, size_t job, size_t worker)
+static void labels_job(void *context, size_t job, size_t)
 {
     struct survey *survey = context;
     size_t end = min_u64((job + 1) * RANGES_PER_JOB, survey->ranges.count);
-    struct jump_tables tables = {0};
+    struct jump_tables tables = {};
     for (size_t i = job * RANGES_PER_JOB; i < end; i++) {
         if (survey->ranges.items[i].parent != i)
             continue;
@@ -193,7 +194,6 @@ static void labels_job(void *context, size_t job, size_t worker)
             address_set_add(survey->labels, *target);
     }
     jump_tables_free(&tables);
-    (void)worker;
 }
 
 static void padding_job(void *context, size_t job, size_t worker)
@@ -241,7 +241,7 @@ static bool is_forwarder(const struct survey *survey, const struct survey_range 
     enum { JUMP = 0xe9, JUMP_SIZE = 5 };
     const struct code_range *code = &range->code;
     if (code->flags & (RANGE_NAMED | RANGE_DESCRIBED) || range->jump_count != 1 ||
- code->end - code->start != JUMP_SIZE)
+        code->end - code->start != JUMP_SIZE)
         return false;
     struct span own = code_image_bytes(survey->image, code->start);
     struct span before = code_image_bytes(survey->image, code->start - JUMP_SIZE);
@@ -274,12 +274,11 @@ static void add_all(struct address_set set, const address_list *addresses)
 }
 
 #define SETS_OF(survey)                                                                            \
-    {                                                                                              \
-        &(survey)->instructions, &(survey)->called, &(survey)->jumped_to, &(survey)->referenced,   \
-            &(survey)->side_entries, &(survey)->labels, &(survey)->landing_pads, &(survey)->fixed, \
-            &(survey)->relocated, &(survey)->import_slots, &(survey)->stubs, &(survey)->data,      \
-            &(survey)->in_data                                                                     \
-    }
+    {&(survey)->instructions, &(survey)->called,       &(survey)->jumped_to,                       \
+     &(survey)->referenced,   &(survey)->side_entries, &(survey)->labels,                          \
+     &(survey)->landing_pads, &(survey)->fixed,        &(survey)->relocated,                       \
+     &(survey)->import_slots, &(survey)->stubs,        &(survey)->data,                            \
+     &(survey)->in_data}
 
 void survey_init(struct survey *survey, const struct code_image *image,
                  const struct plan_workers *workers)

@@ -48,7 +48,7 @@ struct survey {
     struct address_set landing_pads, fixed, relocated, import_slots;
     // Jumps through an import slot, and the forwarders of an incremental link. They have no range.
     struct address_set stubs;
-    struct address_set data;  // Bytes of code that are known to be tables.
+    struct address_set data; // Bytes of code that are known to be tables.
     bool uses_gs, has_forwarders;
 };
 
@@ -58,10 +58,10 @@ void survey_deinit(struct survey *survey);
 
 struct x86_decoder *survey_decoder(const struct survey *survey, size_t worker);
 
-// NULL when the address is in no range.
+// Null when the address is in no range.
 struct survey_range *survey_range_at(const struct survey *survey, uint32_t address);
 
-// NULL when no function's entry is at the address.
+// Null when no function's entry is at the address.
 const struct survey_range *survey_entry_at(const struct survey *survey, uint32_t address);
 
 // The module's own code, as opposed to data and the stubs of imports.
@@ -93,5 +93,5 @@ static inline void survey_decode_next(const struct survey *survey, struct x86_de
 static inline const struct survey_range *survey_next_part(const struct survey *survey,
                                                           const struct survey_range *part)
 {
-    return part->next_part == NO_INDEX ? NULL : &survey->ranges.items[part->next_part];
+    return part->next_part == NO_INDEX ? nullptr : &survey->ranges.items[part->next_part];
 }

@@ -95,7 +95,7 @@ static struct frame_slot *find_slot(const struct evaluator *evaluator, struct va
     vec_each (slot, &evaluator->slots)
         if (value_equal(slot->address, address))
             return slot;
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t slot_bit(const struct evaluator *evaluator, const struct frame_slot *slot)

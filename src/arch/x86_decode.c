@@ -65,7 +65,7 @@ static const struct shape *decode_shape(struct x86_decoder *decoder, struct span
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     if (ZYAN_FAILED(
             ZydisDecoderDecodeFull(&decoder->zydis, code.data, code.size, &decoded, operands)))
-        return NULL;
+        return nullptr;
     struct shape *shape = &decoder->uncached;
     x86_summarize(&decoded, operands, &shape->summary);
     // Zeros are padding or data. A compiler never adds al to the byte that rax points at.
@@ -90,12 +90,12 @@ static const struct shape *find_shape(struct x86_decoder *decoder, struct span c
         node = nodes[node].next[code.data[i]];
         if (node & SHAPE_BIT) {
             const struct shape *shape = &decoder->shapes.items[node - SHAPE_BIT];
-            return shape->summary.length <= code.size ? shape : NULL;
+            return shape->summary.length <= code.size ? shape : nullptr;
         }
         if (!node)
             return decode_shape(decoder, code);
     }
-    return NULL;
+    return nullptr;
 }
 
 static int64_t read_signed(struct span code, size_t offset, size_t size)

@@ -165,7 +165,8 @@ static bool is_unusual(const ZydisDecodedInstruction *decoded, const ZydisDecode
             return true;
     bool adds_byte_to_memory = decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT &&
                                !decoded->opcode && operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY;
-    bool moves_segment = decoded->operand_count && operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+    bool moves_segment = decoded->operand_count &&
+                         operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                          ZydisRegisterGetClass(operands[0].reg.value) == ZYDIS_REGCLASS_SEGMENT;
     return adds_byte_to_memory || moves_segment || decoded->address_width == 16 ||
            decoded->meta.category == ZYDIS_CATEGORY_DECIMAL;
@@ -265,7 +266,8 @@ void x86_summarize(const ZydisDecodedInstruction *decoded, const ZydisDecodedOpe
     *out = (struct x86_instruction){
         .length = decoded->length,
         .flow = (uint8_t)flow_of(decoded),
-        .traits = (uint8_t)(traits_of(decoded) | (is_unusual(decoded, operands) ? X86_IS_UNUSUAL : 0)),
+        .traits =
+            (uint8_t)(traits_of(decoded) | (is_unusual(decoded, operands) ? X86_IS_UNUSUAL : 0)),
         .destination = decoded->operand_count ? operand_register(&operands[0]) : X86_NO_REGISTER,
         .source = decoded->operand_count > 1 ? operand_register(&operands[1]) : X86_NO_REGISTER,
         .base = X86_NO_REGISTER,

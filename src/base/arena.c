@@ -2,13 +2,14 @@
 
 #include "base/memory.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 
 enum { BLOCK_BYTES = 64 * 1024, ALIGNMENT = 16 };
 
 struct arena_block {
     struct arena_block *previous;
-    _Alignas(ALIGNMENT) uint8_t bytes[];
+    alignas(ALIGNMENT) uint8_t bytes[];
 };
 
 static uint8_t *add_block(struct arena *arena, size_t size)
@@ -22,7 +23,7 @@ static uint8_t *add_block(struct arena *arena, size_t size)
 void *arena_alloc(struct arena *arena, size_t count, size_t item_size)
 {
     size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2)
+    if (ckd_mul(&size, count, item_size) || size > SIZE_MAX / 2)
         size = SIZE_MAX / 2; // Reported as running out of memory.
     size = align_up(size ? size : 1, ALIGNMENT);
     if (size > BLOCK_BYTES / 4)
@@ -53,7 +54,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
     va_list again;
     va_copy(again, args);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, again) + 1;
     va_end(again);
     char *text = arena_alloc(arena, size, 1);
     vsnprintf(text, size, format, args);
@@ -76,5 +77,5 @@ void arena_free(struct arena *arena)
         free(arena->blocks);
         arena->blocks = previous;
     }
-    *arena = (struct arena){0};
+    *arena = (struct arena){};
 }

@@ -31,9 +31,9 @@ static inline struct span cursor_take(struct cursor *in, uint64_t size)
 {
     if (size > cursor_left(in)) {
         cursor_fail(in);
-        return (struct span){0};
+        return (struct span){};
     }
-    struct span taken = {in->bytes.data ? in->bytes.data + in->offset : NULL, size};
+    struct span taken = {in->bytes.data ? in->bytes.data + in->offset : nullptr, size};
     in->offset += size;
     return taken;
 }
@@ -101,8 +101,8 @@ static inline int64_t cursor_sleb(struct cursor *in)
 // A zero-terminated string, borrowed from the bytes; "" on failure.
 static inline const char *cursor_text(struct cursor *in)
 {
-    const uint8_t *start = cursor_left(in) ? in->bytes.data + in->offset : NULL;
-    const uint8_t *end = start ? memchr(start, 0, cursor_left(in)) : NULL;
+    const uint8_t *start = cursor_left(in) ? in->bytes.data + in->offset : nullptr;
+    const uint8_t *end = start ? memchr(start, 0, cursor_left(in)) : nullptr;
     if (!end) {
         cursor_fail(in);
         return "";

@@ -17,7 +17,7 @@ bool error_set(struct error *err, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    compose(err, NULL, format, args);
+    compose(err, nullptr, format, args);
     va_end(args);
     return false;
 }

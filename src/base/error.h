@@ -1,9 +1,7 @@
-// A function that can fail returns false (or NULL) and leaves a sentence for the user in `err`.
+// A function that can fail returns false (or null) and leaves a sentence for the user in `err`.
 #pragma once
 
 #include "base/printf_like.h"
-
-#include <stdbool.h>
 
 struct error {
     char message[1024];

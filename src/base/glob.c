@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-// `pattern` is just past the opening bracket. Gives what follows the class, or NULL if unclosed.
+// `pattern` is just past the opening bracket. Gives what follows the class, or null if unclosed.
 static const char *match_class(const char *pattern, uint32_t character, bool *matches)
 {
     bool negated = *pattern == '!' || *pattern == '^';
@@ -10,7 +10,7 @@ static const char *match_class(const char *pattern, uint32_t character, bool *ma
     pattern += negated;
     do {
         if (!*pattern)
-            return NULL;
+            return nullptr;
         uint32_t low = text_next(&pattern), high = low;
         if (pattern[0] == '-' && pattern[1] && pattern[1] != ']') {
             pattern++;
@@ -47,7 +47,7 @@ bool glob_match(const char *pattern, const char *text)
     if (strcmp(pattern, text) == 0)
         return true;
     // Only the latest star ever needs to take more, which keeps the search from exploding.
-    const char *after_star = NULL, *star_end = NULL;
+    const char *after_star = nullptr, *star_end = nullptr;
     while (*text) {
         if (*pattern == '*') {
             after_star = ++pattern;

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 
 static void *checked(void *block)
@@ -19,7 +20,7 @@ void *memory_zeroed(size_t count, size_t item_size)
 void *memory_resize(void *block, size_t count, size_t item_size)
 {
     size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size))
-        return checked(NULL);
+    if (ckd_mul(&size, count, item_size))
+        return checked(nullptr);
     return checked(realloc(block, size ? size : 1));
 }

@@ -26,7 +26,7 @@ static void sort_few(uint64_t *items, size_t count, size_t words)
 static void distribute(uint64_t *to, const uint64_t *from, size_t count, size_t words,
                        unsigned shift)
 {
-    size_t next[DIGITS + 1] = {0};
+    size_t next[DIGITS + 1] = {};
     for (size_t i = 0; i < count; i++)
         next[(from[i * words] >> shift) % DIGITS + 1]++;
     for (size_t digit = 1; digit < DIGITS; digit++)
@@ -50,7 +50,7 @@ void sort_by_leading_u64(void *items, size_t count, size_t item_size)
         sort_few(items, count, words);
         return;
     }
-    uint64_t *spare = memory_resize(NULL, count, item_size), *to = spare;
+    uint64_t *spare = memory_resize(nullptr, count, item_size), *to = spare;
     while (differing) {
         unsigned shift = (unsigned)__builtin_ctzll(differing);
         differing &= ~((uint64_t)(DIGITS - 1) << shift);
@@ -68,14 +68,15 @@ void sort_by_leading_u32(void *items, size_t count, size_t item_size)
 {
     enum { VALUES = 256 };
     // A pass for each byte, the lowest first. An even number of them ends in `items`.
-    uint8_t *spare = memory_resize(NULL, count, item_size), *from = items, *to = spare;
+    uint8_t *spare = memory_resize(nullptr, count, item_size), *from = items, *to = spare;
     for (unsigned byte = 0; byte < sizeof(uint32_t); byte++) {
-        size_t next[VALUES + 1] = {0};
+        size_t next[VALUES + 1] = {};
         for (size_t i = 0; i < count; i++)
             next[from[i * item_size + byte] + 1]++;
         for (size_t digit = 1; digit < VALUES; digit++)
             next[digit] += next[digit - 1];
-        for (const uint8_t *item = from; count && item < from + count * item_size; item += item_size)
+        for (const uint8_t *item = from; count && item < from + count * item_size;
+             item += item_size)
             memcpy(to + next[item[byte]]++ * item_size, item, item_size);
         uint8_t *filled = to;
         to = from;

@@ -1,7 +1,6 @@
 // A borrowed run of bytes, and small arithmetic that goes with sizes.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -22,7 +21,7 @@ static inline struct span span_of_text(const char *text)
 static inline struct span span_slice(struct span whole, uint64_t offset, uint64_t size)
 {
     if (!whole.data || offset > whole.size || size > whole.size - offset)
-        return (struct span){0};
+        return (struct span){};
     return (struct span){whole.data + offset, size};
 }
 

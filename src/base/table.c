@@ -48,7 +48,7 @@ uint32_t *table_slot(struct table *table, uint64_t key)
 
 void table_remove(struct table *table, uint64_t key)
 {
-    struct table_entry *entry = table->count ? probe(table, key) : NULL;
+    struct table_entry *entry = table->count ? probe(table, key) : nullptr;
     if (!entry || !entry->value)
         return;
     entry->value = 0;
@@ -73,7 +73,7 @@ void table_clear(struct table *table)
 void table_free(struct table *table)
 {
     free(table->entries);
-    *table = (struct table){0};
+    *table = (struct table){};
 }
 
 uint64_t hash_bytes(struct span bytes)

@@ -92,7 +92,7 @@ void text_append_csv(struct buffer *out, const char *text)
     char first = text[strspn(text, " ")];
     bool is_formula = first && strchr("=+-@", first);
     bool is_quoted = strpbrk(text, ",;\""); // Some spreadsheets split at semicolons.
-    struct buffer printable = {0};
+    struct buffer printable = {};
     text_append_printable(&printable, text);
     if (is_quoted)
         vec_push(out, '"');

@@ -3,6 +3,7 @@
 #include "base/span.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,8 +15,8 @@ struct unit {
 static const char *take_digits(const char *text, uint64_t *value, bool *overflowed)
 {
     for (*value = 0; *text >= '0' && *text <= '9'; text++) {
-        *overflowed |= __builtin_mul_overflow(*value, 10, value);
-        *overflowed |= __builtin_add_overflow(*value, *text - '0', value);
+        *overflowed |= ckd_mul(value, *value, 10);
+        *overflowed |= ckd_add(value, *value, *text - '0');
     }
     return text;
 }
@@ -60,8 +61,7 @@ bool parse_duration(const char *text, uint64_t *ns, struct error *err)
     uint64_t fraction_ns = 0;
     while (decimals--)
         fraction_ns = (fraction_ns + (uint64_t)(fraction[decimals] - '0') * unit_ns) / 10;
-    if (overflowed || __builtin_mul_overflow(*ns, unit_ns, ns) ||
-        __builtin_add_overflow(*ns, fraction_ns, ns))
+    if (overflowed || ckd_mul(ns, *ns, unit_ns) || ckd_add(ns, *ns, fraction_ns))
         return error_set(err, "'%s' is too long a time", text);
     return true;
 }
@@ -100,7 +100,7 @@ struct formatted format_count(uint64_t count)
 {
     char digits[21];
     int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct formatted result = {0};
+    struct formatted result = {};
     char *next = result.text;
     for (int i = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0)

@@ -18,14 +18,14 @@ static inline void *vec_grown(void *items, size_t *capacity, size_t wanted, size
     return memory_resize(items, *capacity, item_size);
 }
 
-#define vec_item_size(vec) sizeof(__typeof__(*(vec)->items))
+#define vec_item_size(vec) sizeof(typeof(*(vec)->items))
 
 #define vec_reserve(vec, wanted)                                                                   \
     ((vec)->items = vec_grown((vec)->items, &(vec)->capacity, wanted, vec_item_size(vec)))
 
 #define vec_push(vec, ...)                                                                         \
     do {                                                                                           \
-        __typeof__(*(vec)->items) pushed_ = __VA_ARGS__;                                           \
+        typeof(*(vec)->items) pushed_ = __VA_ARGS__;                                               \
         vec_reserve(vec, (vec)->count + 1);                                                        \
         (vec)->items[(vec)->count++] = pushed_;                                                    \
     } while (0)
@@ -43,10 +43,11 @@ static inline void *vec_grown(void *items, size_t *capacity, size_t wanted, size
 
 // Declares `item` as a pointer to each item in turn.
 #define vec_each(item, vec)                                                                        \
-    for (__typeof__(*(vec)->items) *item = (vec)->items;                                           \
-         item && item < (vec)->items + (vec)->count; item++)
+    for (typeof(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count;   \
+         item++)
 
 #define vec_sort(vec, compare)                                                                     \
     ((vec)->count ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) : (void)0)
 
-#define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
+#define vec_free(vec)                                                                              \
+    (free((vec)->items), (vec)->items = nullptr, (vec)->count = (vec)->capacity = 0)

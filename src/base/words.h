@@ -3,6 +3,8 @@
 
 #include "base/span.h"
 
+#include <stdckdint.h>
+
 static inline bool words_is_blank(uint8_t byte)
 {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
@@ -74,8 +76,8 @@ static inline bool words_take_number(struct span *text, unsigned base, uint64_t 
         unsigned letter = (text->data[size] | 0x20) - (unsigned)'a';
         if (decimal > 9 && (base == 10 || letter > 5))
             break;
-        overflows |= __builtin_mul_overflow(*value, base, value);
-        overflows |= __builtin_add_overflow(*value, decimal <= 9 ? decimal : letter + 10, value);
+        overflows |= ckd_mul(value, *value, base);
+        overflows |= ckd_add(value, *value, decimal <= 9 ? decimal : letter + 10);
     }
     words_skip(text, size);
     return size && !overflows;

@@ -67,10 +67,10 @@ bool debug_section_unpack(struct debug_section section, uint8_t *out)
         return ZSTD_decompress(out, section.size, section.stored.data, section.stored.size) ==
                section.size;
     struct libdeflate_decompressor *inflater =
-        section.packing == DEBUG_ZLIB ? libdeflate_alloc_decompressor() : NULL;
+        section.packing == DEBUG_ZLIB ? libdeflate_alloc_decompressor() : nullptr;
     bool unpacked =
         inflater && libdeflate_zlib_decompress(inflater, section.stored.data, section.stored.size,
-                                               out, section.size, NULL) == LIBDEFLATE_SUCCESS;
+                                               out, section.size, nullptr) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
     return unpacked;
 }
@@ -81,7 +81,7 @@ struct debug_link debug_link_read(struct span section)
     struct debug_link link = {.name = cursor_text(&in)};
     cursor_take(&in, align_up(in.offset, 4) - in.offset);
     link.crc = cursor_u32(&in);
-    return in.failed || !*link.name ? (struct debug_link){0} : link;
+    return in.failed || !*link.name ? (struct debug_link){} : link;
 }
 
 uint32_t debug_link_crc(struct span file)
@@ -91,7 +91,7 @@ uint32_t debug_link_crc(struct span file)
 
 struct debug_supplement debug_supplement_of(const struct binary *binary)
 {
-    struct debug_supplement supplement = {0};
+    struct debug_supplement supplement = {};
     struct cursor in = cursor_at(binary_section_view(binary, ".debug_sup"), 2);
     if (in.failed) {
         in = cursor_at(binary_section_view(binary, ".gnu_debugaltlink"), 0);
@@ -102,7 +102,7 @@ struct debug_supplement debug_supplement_of(const struct binary *binary)
         supplement.path = cursor_text(&in);
         supplement.id = cursor_take(&in, cursor_uleb(&in));
     }
-    return supplement.id.size ? supplement : (struct debug_supplement){0};
+    return supplement.id.size ? supplement : (struct debug_supplement){};
 }
 
 bool debug_unpack_mini(const struct elf *elf, struct buffer *out, struct error *err)

@@ -20,7 +20,7 @@ struct debug_section debug_section_find(const struct binary *binary, enum dwarf_
 bool debug_section_unpack(struct debug_section section, uint8_t *out);
 
 struct debug_link {
-    const char *name; // NULL when there is no link.
+    const char *name; // Null when there is no link.
     uint32_t crc;
 };
 
@@ -29,7 +29,7 @@ uint32_t debug_link_crc(struct span file);
 
 // The file in which dwz put what several files have in common.
 struct debug_supplement {
-    const char *path; // NULL when there is none.
+    const char *path; // Null when there is none.
     struct span id;
     bool is_this_file; // DWARF 5 keeps a supplement's own id here, in place of a build id.
 };

@@ -58,7 +58,7 @@ void delphi_map_init(struct delphi_map *map, struct span bytes)
     *map = (struct delphi_map){.text = bytes};
     struct span rest = bytes;
     take_heading(&rest);
-    for (struct delphi_segment segment = {0}; map->segments.count < MOST_SEGMENTS;) {
+    for (struct delphi_segment segment = {}; map->segments.count < MOST_SEGMENTS;) {
         map->body_offset = bytes.size - rest.size;
         if (!read_segment(words_next_line(&rest), &segment))
             break;
@@ -78,20 +78,21 @@ const struct delphi_segment *delphi_map_take_place(const struct delphi_map *map,
 {
     uint64_t number, offset;
     if (!take_pair(words, &number, &offset))
-        return NULL;
+        return nullptr;
     vec_each (segment, &map->segments) {
         if (segment->number == number && segment->address && offset <= INT32_MAX) {
             *address = segment->address + offset;
             return segment;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool fills_section(const struct pe *program, const struct delphi_segment *segment)
 {
     enum { PARAGRAPH_BYTES = 16, PAGE_BYTES = 4096 };
-    const struct pe_section *section = pe_section_at(program, segment->address - program->image_base);
+    const struct pe_section *section =
+        pe_section_at(program, segment->address - program->image_base);
     return section && section->is_code && program->image_base + section->rva == segment->address &&
            (section->memory_size == segment->size ||
             section->memory_size == align_up(segment->size, PARAGRAPH_BYTES) ||
@@ -108,7 +109,8 @@ bool delphi_map_place(struct delphi_map *map, const struct pe *program)
     bool matches = true;
     vec_each (segment, &map->segments) {
         if (first_start && !segment->is_per_thread)
-            segment->address = program->image_base + program->sections[0].rva + segment->start - first_start;
+            segment->address =
+                program->image_base + program->sections[0].rva + segment->start - first_start;
         else if (!first_start && segment->number - 1 < program->section_count)
             segment->address = program->image_base + program->sections[segment->number - 1].rva;
         matches &= !segment->is_code || !segment->size || fills_section(program, segment);
@@ -126,8 +128,7 @@ void delphi_map_read_stretches(const struct delphi_map *map, struct delphi_stret
 {
     *rest = map->text;
     words_skip(rest, map->body_offset);
-    for (struct span line;
-         (line = words_next_line(rest)).size && !words_take(&line, "Address");) {
+    for (struct span line; (line = words_next_line(rest)).size && !words_take(&line, "Address");) {
         uint64_t start, size;
         if (!delphi_map_take_place(map, &line, &start) || !words_take_number(&line, 16, &size))
             continue;
@@ -143,7 +144,8 @@ const struct delphi_stretch *delphi_stretch_at(const struct delphi_stretches *st
 {
     size_t below =
         count_up_to_u64(stretches->items, stretches->count, sizeof *stretches->items, address);
-    return below && address < stretches->items[below - 1].end ? &stretches->items[below - 1] : NULL;
+    return below && address < stretches->items[below - 1].end ? &stretches->items[below - 1]
+                                                              : nullptr;
 }
 
 struct public_name {
@@ -190,19 +192,22 @@ struct public_names {
 };
 
 // The names are listed twice, in different orders. This reads the first list.
-static void read_publics(const struct delphi_map *map, bool wants_code, struct public_names *publics)
+static void read_publics(const struct delphi_map *map, bool wants_code,
+                         struct public_names *publics)
 {
-    struct delphi_stretches stretches = {0};
+    struct delphi_stretches stretches = {};
     struct span rest;
     delphi_map_read_stretches(map, &stretches, &rest);
     for (struct span line; (line = words_next_line(&rest)).size && *line.data == '0';) {
-        struct public_name public = {0};
+        struct public_name public = {};
         const struct delphi_segment *segment = delphi_map_take_place(map, &line, &public.address);
         if (!segment || segment->is_code != wants_code || !(public.name = words_trimmed(line)).size)
             continue;
         const struct delphi_stretch *stretch = delphi_stretch_at(&stretches, public.address);
-        public.unit = stretch ? stretch->unit : (struct span){0};
-        public.limit = stretch ? stretch->end : stretches.count ? 0 : segment->address + segment->size;
+        public.unit = stretch ? stretch->unit : (struct span){};
+        public.limit = stretch           ? stretch->end
+                       : stretches.count ? 0
+                                         : segment->address + segment->size;
         if (public.address < public.limit)
             vec_push(publics, public);
     }
@@ -213,14 +218,15 @@ static void read_publics(const struct delphi_map *map, bool wants_code, struct p
 struct name_table delphi_map_read_names(const struct delphi_map *map, enum name_kind kind,
                                         struct name_builder *builder)
 {
-    struct public_names publics = {0};
+    struct public_names publics = {};
     read_publics(map, kind == NAME_FUNCTIONS, &publics);
     const struct public_name *next = publics.items;
     vec_each (public, &publics) {
         const struct public_name *end = publics.items + publics.count;
         while (next < end && next->address <= public->address)
             next++;
-        uint64_t size = min_u64(next < end ? next->address : UINT64_MAX, public->limit) - public->address;
+        uint64_t size =
+            min_u64(next < end ? next->address : UINT64_MAX, public->limit) - public->address;
         if (!is_name_of_data(public->name) &&
             (kind == NAME_VARIABLES || !is_resource_string(map->program, public->address, size)))
             add_name(builder, public, size);

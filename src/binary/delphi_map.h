@@ -35,7 +35,7 @@ struct name_table delphi_map_read_names(const struct delphi_map *map, enum name_
 
 // The rest is shared by the readers of names and lines.
 
-// Takes SEGMENT:OFFSET from the start of `words`. Gives its segment; NULL when it is in none.
+// Takes SEGMENT:OFFSET from the start of `words`. Gives its segment; null when it is in none.
 const struct delphi_segment *delphi_map_take_place(const struct delphi_map *map, struct span *words,
                                                    uint64_t *address);
 
@@ -54,4 +54,4 @@ struct delphi_stretches {
 void delphi_map_read_stretches(const struct delphi_map *map, struct delphi_stretches *stretches,
                                struct span *rest);
 const struct delphi_stretch *delphi_stretch_at(const struct delphi_stretches *stretches,
-                                               uint64_t address); // Or NULL.
+                                               uint64_t address); // Or null.

@@ -28,9 +28,10 @@ void delphi_lines_init(struct delphi_lines *lines, const struct delphi_map *map)
     *lines = (struct delphi_lines){.map = map};
     struct span rest;
     delphi_map_read_stretches(map, &lines->stretches, &rest);
-    struct line_ranges ranges = {0};
+    struct line_ranges ranges = {};
     vec_each (stretch, &lines->stretches)
-        vec_push(&ranges, {stretch->start, stretch->end, interner_add(&lines->units, stretch->unit)});
+        vec_push(&ranges,
+                 {stretch->start, stretch->end, interner_add(&lines->units, stretch->unit)});
     line_ranges_flatten(&ranges, &lines->code);
     vec_free(&ranges);
     list_blocks(lines, rest);
@@ -88,11 +89,12 @@ static void add_sequences(const struct delphi_lines *lines, struct rows *rows,
 bool delphi_read_unit(const struct delphi_lines *lines, size_t index, struct line_builder *out)
 {
     const struct delphi_block *blocks = lines->blocks.items;
-    struct rows rows = {0};
+    struct rows rows = {};
     bool intact = true;
     for (size_t i = count_up_to_u64(blocks, lines->blocks.count, sizeof *blocks, index);
          i < lines->blocks.count && blocks[i].unit == index + 1; i++)
-        intact &= read_block(lines, &blocks[i], line_builder_add_string(out, blocks[i].file), &rows);
+        intact &=
+            read_block(lines, &blocks[i], line_builder_add_string(out, blocks[i].file), &rows);
     add_sequences(lines, &rows, out);
     vec_free(&rows);
     return intact;

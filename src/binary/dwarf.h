@@ -26,7 +26,7 @@ struct dwarf_unit {
     uint64_t base_address, str_offsets_base, addr_base, rnglists_base;
     uint64_t ranges_base;   // Before version 5, and only in a split unit.
     const char *folder;     // Where it was compiled; may be "".
-    const char *split_name; // Not NULL: the entries are in this .dwo file, or in a package.
+    const char *split_name; // Not null: the entries are in this .dwo file, or in a package.
     uint64_t split_id, split_ranges_base;
     uint8_t version, address_size, offset_size;
     bool has_lines, is_c_or_cpp;
@@ -41,7 +41,7 @@ struct dwarf {
     VEC(struct dwarf_unit) units;
 };
 
-// Lists the units, and adds their code to `ranges` (which may be NULL), owned by index + 1. On
+// Lists the units, and adds their code to `ranges` (which may be null), owned by index + 1. On
 // failure, the units that could be read are still listed.
 bool dwarf_init(struct dwarf *dwarf, struct line_ranges *ranges, struct error *err);
 void dwarf_deinit(struct dwarf *dwarf);
@@ -53,7 +53,7 @@ void dwarf_scratch_free(struct dwarf_scratch *scratch);
 // Whether the sections of a .dwo file or a package hold the other half of `skeleton`.
 bool dwarf_has_split_unit(const struct dwarf *file, const struct dwarf_unit *skeleton);
 
-// `split`, which needs only its sections, is NULL unless it has the unit's other half. On failure,
+// `split`, which needs only its sections, is null unless it has the unit's other half. On failure,
 // `out` holds what could be read.
 bool dwarf_read_unit(const struct dwarf_unit *unit, const struct dwarf *split,
                      struct dwarf_scratch *scratch, struct line_builder *out, struct error *err);

@@ -222,7 +222,7 @@ struct dwarf_abbrevs dwarf_abbrevs_of(struct dwarf_abbrev_cache *cache,
 {
     struct cursor in = table_of(unit);
     if (!cursor_left(&in))
-        return (struct dwarf_abbrevs){0};
+        return (struct dwarf_abbrevs){};
     struct dwarf_abbrevs table = {.sizes = unit->version << 16 | unit->address_size << 8 |
                                            unit->offset_size};
     uint32_t *slot = table_slot(&cache->by_key, (uintptr_t)(in.bytes.data + in.offset));

@@ -114,7 +114,7 @@ struct dwarf_abbrev {
 };
 
 struct dwarf_abbrevs {
-    const struct dwarf_abbrev *items; // Code n is at index n - 1; `steps` is NULL for unused codes.
+    const struct dwarf_abbrev *items; // Code n is at index n - 1; `steps` is null for unused codes.
     size_t count;
     uint32_t sizes; // Of the unit that it was compiled for.
 };

@@ -57,7 +57,7 @@ uint32_t dwarf_file_string(struct dwarf_files *files, uint64_t number, struct li
         return 0;
     struct dwarf_source_file *file = &files->files.items[number];
     if (!file->string && file->name.size) {
-        struct span parts[3] = {span_of_text(files->unit->folder), {0}, file->name};
+        struct span parts[3] = {span_of_text(files->unit->folder), {}, file->name};
         // Folder 0 is the unit's own.
         if (file->folder < files->folders.count && files->folders.items[file->folder].size)
             parts[file->folder != 0] = files->folders.items[file->folder];
@@ -75,7 +75,7 @@ void dwarf_files_free(struct dwarf_files *files)
 // Before version 5, both tables are numbered from 1.
 static void read_old_tables(struct cursor *in, struct dwarf_files *files)
 {
-    vec_push(&files->folders, {0});
+    vec_push(&files->folders, {});
     vec_push(&files->files, {.folder = 0});
     for (const char *name; *(name = cursor_text(in));)
         vec_push(&files->folders, span_of_text(name));
@@ -98,7 +98,7 @@ static void read_table(struct cursor *in, const struct dwarf_unit *unit, struct 
     if (count > cursor_left(in))
         cursor_fail(in);
     for (; count && !in->failed; count--) {
-        struct dwarf_source_file file = {0};
+        struct dwarf_source_file file = {};
         for (size_t i = 0; i < columns; i++) {
             struct dwarf_value value = dwarf_read_value(in, unit, forms[i]);
             if (contents[i] == CONTENT_PATH)
@@ -169,7 +169,7 @@ static void tabulate_special_opcodes(const struct program *program, struct advan
 static bool run_program(const struct program *program, struct dwarf_files *files,
                         struct line_builder *out)
 {
-    struct advance advances[256] = {0};
+    struct advance advances[256] = {};
     tabulate_special_opcodes(program, advances);
     const struct line_row first = {.file = dwarf_file_string(files, 1, out), .line = 1};
     struct line_row row = first;

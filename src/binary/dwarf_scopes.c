@@ -45,7 +45,7 @@ void dwarf_scratch_free(struct dwarf_scratch *scratch)
 static inline const struct dwarf_abbrev *abbrev_for(struct dwarf_abbrevs abbrevs, uint64_t code)
 {
     return code - 1 < abbrevs.count && abbrevs.items[code - 1].steps ? &abbrevs.items[code - 1]
-                                                                     : NULL;
+                                                                     : nullptr;
 }
 
 static bool read_entry_at(struct walk *walk, const struct dwarf_unit *unit, uint64_t offset,
@@ -66,7 +66,7 @@ static uint32_t resolve_name(struct walk *walk, const struct dwarf_entry *entry)
 {
     const struct dwarf_unit *unit = walk->unit;
     struct dwarf_entry origin;
-    struct span name = {0};
+    struct span name = {};
     for (size_t hops = 0; hops < MAX_ORIGIN_HOPS; hops++, entry = &origin) {
         struct span info = unit->dwarf->sections[DWARF_INFO];
         if (dwarf_has(entry, FIELD_LINKAGE_NAME)) {

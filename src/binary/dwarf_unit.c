@@ -35,7 +35,7 @@ static const char *text_field(const struct dwarf_unit *unit, const struct dwarf_
                               enum dwarf_field field)
 {
     if (!dwarf_has(entry, field))
-        return NULL;
+        return nullptr;
     struct span info = unit->dwarf->sections[DWARF_INFO];
     return (const char *)dwarf_string(unit, entry->values[field], info).data;
 }
@@ -77,7 +77,7 @@ static void reverse(struct line_ranges *ranges)
 
 bool dwarf_init(struct dwarf *dwarf, struct line_ranges *ranges, struct error *err)
 {
-    struct dwarf_abbrev_cache cache = {0};
+    struct dwarf_abbrev_cache cache = {};
     bool intact = true;
     for (struct cursor in = cursor_at(dwarf->sections[DWARF_INFO], 0); cursor_left(&in);) {
         struct dwarf_unit unit = {.dwarf = dwarf, .offset = in.offset};
@@ -139,7 +139,7 @@ static bool select_from_package(struct span *sections, uint64_t id)
                                : column == 3                ? &sections[DWARF_ABBREV]
                                : column == 6                ? &sections[DWARF_STR_OFFSETS]
                                : column == 8 && is_standard ? &sections[DWARF_RNGLISTS]
-                                                            : NULL;
+                                                            : nullptr;
         if (section)
             *section = span_slice(*section, offset, size);
     }
@@ -158,7 +158,7 @@ bool dwarf_split_init(struct dwarf_split *split, const struct dwarf *file,
     sections[DWARF_ADDR] = main->sections[DWARF_ADDR];
     sections[DWARF_RANGES] = main->sections[DWARF_RANGES];
     struct error unused; // A unit that cannot be read is one that is not found.
-    dwarf_init(&split->dwarf, NULL, &unused);
+    dwarf_init(&split->dwarf, nullptr, &unused);
     vec_each (unit, &split->dwarf.units) {
         unit->base_address = skeleton->base_address;
         unit->addr_base = skeleton->addr_base;

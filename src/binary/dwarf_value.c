@@ -67,7 +67,7 @@ static const struct dwarf_unit *unit_holding(const struct dwarf *dwarf, uint64_t
         else
             return unit;
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct dwarf_unit *dwarf_reference(const struct dwarf_unit *unit, struct dwarf_value value,
@@ -76,14 +76,14 @@ const struct dwarf_unit *dwarf_reference(const struct dwarf_unit *unit, struct d
     *offset = value.number;
     if (value.form >= FORM_REF1 && value.form <= FORM_REF_UDATA) {
         *offset += unit->offset;
-        return value.number < unit->end - unit->offset ? unit : NULL;
+        return value.number < unit->end - unit->offset ? unit : nullptr;
     }
     if (value.form == FORM_REF_ADDR)
         return *offset >= unit->offset && *offset < unit->end ? unit
                                                               : unit_holding(unit->dwarf, *offset);
     if (value.form == FORM_REF_ALT || value.form == FORM_REF_SUP4 || value.form == FORM_REF_SUP8)
         return unit_holding(unit->dwarf->supplement, *offset);
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t address_at(const struct dwarf_unit *unit, uint64_t index)

@@ -10,7 +10,7 @@ uint8_t dwarf_read_length(struct cursor *in, uint64_t *length);
 struct span dwarf_string(const struct dwarf_unit *unit, struct dwarf_value value,
                          struct span inline_source);
 
-// Gives the unit that holds the entry, and the entry's offset; NULL when there is none.
+// Gives the unit that holds the entry, and the entry's offset; null when there is none.
 const struct dwarf_unit *dwarf_reference(const struct dwarf_unit *unit, struct dwarf_value value,
                                          uint64_t *offset);
 

@@ -56,7 +56,7 @@ static void read_sections(struct elf *elf, struct header_table table, uint64_t n
 {
     if (!table.offset)
         return;
-    struct elf_section first = read_section(elf, table.offset, (struct span){0});
+    struct elf_section first = read_section(elf, table.offset, (struct span){});
     if (!table.count)
         table.count = first.size;
     if (names_index == INDEX_IN_FIRST_SECTION)
@@ -66,7 +66,7 @@ static void read_sections(struct elf *elf, struct header_table table, uint64_t n
         return;
     }
     struct elf_section names_section =
-        read_section(elf, table.offset + names_index * table.entry_size, (struct span){0});
+        read_section(elf, table.offset + names_index * table.entry_size, (struct span){});
     struct span names = strings_terminated(elf_section_view(elf, &names_section));
     elf->sections = memory_zeroed(table.count, sizeof *elf->sections);
     elf->section_count = table.count;
@@ -119,7 +119,7 @@ void elf_deinit(struct elf *elf)
 {
     free(elf->segments);
     free(elf->sections);
-    *elf = (struct elf){0};
+    *elf = (struct elf){};
 }
 
 const struct elf_section *elf_find_section(const struct elf *elf, const char *name)
@@ -127,7 +127,7 @@ const struct elf_section *elf_find_section(const struct elf *elf, const char *na
     for (size_t i = 0; i < elf->section_count; i++)
         if (strcmp(elf->sections[i].name, name) == 0)
             return &elf->sections[i];
-    return NULL;
+    return nullptr;
 }
 
 const struct elf_segment *elf_find_segment(const struct elf *elf, uint32_t type)
@@ -135,20 +135,20 @@ const struct elf_segment *elf_find_segment(const struct elf *elf, uint32_t type)
     for (size_t i = 0; i < elf->segment_count; i++)
         if (elf->segments[i].type == type)
             return &elf->segments[i];
-    return NULL;
+    return nullptr;
 }
 
 struct span elf_section_view(const struct elf *elf, const struct elf_section *section)
 {
     if (!section || section->type == ELF_SECTION_NOBITS)
-        return (struct span){0};
+        return (struct span){};
     return span_slice(elf->bytes, section->file_offset, section->size);
 }
 
 struct span elf_segment_view(const struct elf *elf, const struct elf_segment *segment)
 {
     if (!segment)
-        return (struct span){0};
+        return (struct span){};
     return span_slice(elf->bytes, segment->file_offset, segment->file_size);
 }
 
@@ -160,7 +160,7 @@ struct span elf_view_from_address(const struct elf *elf, uint64_t address)
         if (segment->type == ELF_SEGMENT_LOAD && offset < segment->file_size)
             return span_slice(elf_segment_view(elf, segment), offset, segment->file_size - offset);
     }
-    return (struct span){0};
+    return (struct span){};
 }
 
 const char *elf_interpreter(const struct elf *elf)
@@ -168,7 +168,7 @@ const char *elf_interpreter(const struct elf *elf)
     struct span path = elf_segment_view(elf, elf_find_segment(elf, ELF_SEGMENT_INTERPRETER));
     struct cursor in = cursor_at(path, 0);
     const char *text = cursor_text(&in);
-    return *text ? text : NULL;
+    return *text ? text : nullptr;
 }
 
 bool elf_next_note(struct cursor *in, uint64_t alignment, struct elf_note *note)
@@ -191,12 +191,12 @@ static struct span build_id_in_notes(struct span notes, uint64_t alignment)
         if (note.type == NOTE_BUILD_ID && note.owner.size == 4 &&
             memcmp(note.owner.data, "GNU", 4) == 0)
             return note.body;
-    return (struct span){0};
+    return (struct span){};
 }
 
 struct span elf_build_id(const struct elf *elf)
 {
-    struct span id = {0};
+    struct span id = {};
     // Sections come first, since the segments of a separate debug file may point anywhere.
     for (size_t i = 0; i < elf->section_count && !id.size; i++)
         if (elf->sections[i].type == ELF_SECTION_NOTE)
@@ -266,7 +266,7 @@ static struct span view_from_dynamic(const struct elf *elf, uint64_t tag)
 {
     uint64_t address;
     return elf_find_dynamic(elf, tag, &address) ? elf_view_from_address(elf, address)
-                                                : (struct span){0};
+                                                : (struct span){};
 }
 
 // Nothing states the size of the dynamic symbol table, but its hash table implies it.

@@ -85,17 +85,17 @@ bool elf_has_magic(struct span bytes);
 bool elf_init(struct elf *elf, struct span bytes, struct error *err);
 void elf_deinit(struct elf *elf);
 
-const struct elf_section *elf_find_section(const struct elf *elf, const char *name); // Or NULL.
-const struct elf_segment *elf_find_segment(const struct elf *elf, uint32_t type);    // Or NULL.
+const struct elf_section *elf_find_section(const struct elf *elf, const char *name); // Or null.
+const struct elf_segment *elf_find_segment(const struct elf *elf, uint32_t type);    // Or null.
 
-// Empty for NULL, and for what has no bytes in the file.
+// Empty for null, and for what has no bytes in the file.
 struct span elf_section_view(const struct elf *elf, const struct elf_section *section);
 struct span elf_segment_view(const struct elf *elf, const struct elf_segment *segment);
 
 // The file's bytes from a linked address to the end of its segment; empty when there are none.
 struct span elf_view_from_address(const struct elf *elf, uint64_t address);
 
-const char *elf_interpreter(const struct elf *elf); // NULL when there is none.
+const char *elf_interpreter(const struct elf *elf); // Null when there is none.
 struct span elf_build_id(const struct elf *elf);    // Empty when there is none.
 
 struct elf_note {

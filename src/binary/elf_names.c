@@ -25,7 +25,7 @@ struct name_table elf_read_names(const struct elf *elf, enum name_kind kind,
     for (size_t i = 0; i < symbols.count; i++) {
         struct elf_symbol symbol = elf_symbol_at(&symbols, i);
         const struct elf_section *section =
-            symbol.section < elf->section_count ? &elf->sections[symbol.section] : NULL;
+            symbol.section < elf->section_count ? &elf->sections[symbol.section] : nullptr;
         uint64_t name = (uintptr_t)symbol.name - (uintptr_t)symbols.names.data;
         if (!is_of_kind(symbol, section, kind) || !name || name >= symbols.names.size)
             continue;

@@ -19,7 +19,7 @@ struct elf_table elf_find_dynamic_table(const struct elf *elf, uint64_t address_
     struct elf_table table;
     bool found = elf_find_dynamic(elf, address_tag, &table.address) &&
                  elf_find_dynamic(elf, size_tag, &table.size);
-    return found ? table : (struct elf_table){0};
+    return found ? table : (struct elf_table){};
 }
 
 static struct cursor open_table(const struct elf *elf, uint64_t address_tag, uint64_t size_tag)

@@ -126,7 +126,7 @@ static struct line_row first_row_at(const struct line_builder *builder, uint64_t
     size_t below = count_up_to_u64(builder->sequences.items, builder->sequences.count,
                                    sizeof(struct line_sequence), address);
     if (!below || address >= builder->sequences.items[below - 1].end)
-        return (struct line_row){0};
+        return (struct line_row){};
     const struct line_sequence *sequence = &builder->sequences.items[below - 1];
     const struct line_row *rows = builder->rows.items + sequence->first_row;
     size_t at = count_up_to_u64(rows, sequence->row_count, sizeof *rows, address) - 1;
@@ -216,7 +216,7 @@ static struct place find_place(struct span packed, uint64_t address)
     struct span rows = cursor_take(&in, cursor_left(&in));
     size_t below = in.failed ? 0 : count_up_to_u64(blocks, block_count, sizeof *blocks, address);
     if (!below)
-        return (struct place){0};
+        return (struct place){};
     rows = span_slice(rows, 0, below < block_count ? blocks[below].row_offset : rows.size);
     const struct block *block = &blocks[below - 1];
     place.row = search_block(cursor_at(rows, block->row_offset), block->address, address);
@@ -226,15 +226,15 @@ static struct place find_place(struct span packed, uint64_t address)
 static const char *pooled(struct line_table table, uint32_t offset)
 {
     const char *text = strings_at(table.pool, offset);
-    return *text ? text : NULL;
+    return *text ? text : nullptr;
 }
 
-// Steps outwards from the place's scope. NULL when there is no more.
+// Steps outwards from the place's scope. Null when there is no more.
 static const struct line_scope *next_scope(struct place *place)
 {
     uint32_t number = place->row.scope;
     if (!number || number > place->scope_count)
-        return NULL;
+        return nullptr;
     const struct line_scope *scope = &place->scopes[number - 1];
     place->row.scope = scope->parent < number ? scope->parent : 0;
     return scope;
@@ -245,13 +245,13 @@ size_t line_table_frames(struct line_table table, uint64_t address,
 {
     struct place place = find_place(table.packed, address);
     size_t last = 0;
-    frames[0] = (struct source_frame){NULL, pooled(table, place.row.file), place.row.line};
+    frames[0] = (struct source_frame){nullptr, pooled(table, place.row.file), place.row.line};
     for (const struct line_scope *scope; (scope = next_scope(&place));) {
         frames[last].symbol = pooled(table, scope->name);
         if (!scope->parent)
             break;
         last += last + 1 < SOURCE_MAX_FRAMES; // The function itself always gets the last frame.
-        frames[last] = (struct source_frame){NULL, pooled(table, scope->file), scope->line};
+        frames[last] = (struct source_frame){nullptr, pooled(table, scope->file), scope->line};
     }
     return last + 1;
 }

@@ -14,7 +14,7 @@ static uint64_t blocks_for(const struct msf *msf, uint64_t size)
     return (size + msf->block_size - 1) / msf->block_size;
 }
 
-// Gathers `size` bytes from the blocks that `list` numbers. NULL when one is outside the file.
+// Gathers `size` bytes from the blocks that `list` numbers. Null when one is outside the file.
 static uint32_t *gather(const struct msf *msf, struct span list, uint64_t size)
 {
     uint8_t *bytes = memory_zeroed(size + sizeof(uint32_t), 1);
@@ -24,7 +24,7 @@ static uint32_t *gather(const struct msf *msf, struct span list, uint64_t size)
                                        min_u64(msf->block_size, size - done));
         if (in.failed || !block.size) {
             free(bytes);
-            return NULL;
+            return nullptr;
         }
         memcpy(bytes + done, block.data, block.size);
     }
@@ -81,19 +81,19 @@ void msf_deinit(struct msf *msf)
 {
     free(msf->directory);
     free(msf->streams);
-    *msf = (struct msf){0};
+    *msf = (struct msf){};
 }
 
 struct msf_stream msf_stream(const struct msf *msf, uint64_t index)
 {
-    return index < msf->stream_count ? msf->streams[index] : (struct msf_stream){0};
+    return index < msf->stream_count ? msf->streams[index] : (struct msf_stream){};
 }
 
 struct span msf_read(const struct msf *msf, struct msf_stream stream, uint64_t offset,
                      uint64_t size, struct buffer *scratch)
 {
     if (!size || offset > stream.size || size > stream.size - offset)
-        return (struct span){0};
+        return (struct span){};
     unsigned shift = (unsigned)__builtin_ctz(msf->block_size);
     size_t block = offset >> shift, last = (offset + size - 1) >> shift, together = block;
     uint64_t skip = offset & (msf->block_size - 1);

@@ -72,11 +72,11 @@ struct name_match name_table_find(const struct name_table *table, uint64_t addre
 {
     size_t below = count_up_to(table, address);
     if (!below)
-        return (struct name_match){0};
+        return (struct name_match){};
     struct name_entry entry = table->entries[below - 1];
     if (address - entry.address >= (entry.size & ~NAME_OPEN_ENDED) ||
         entry.name >= table->strings.size)
-        return (struct name_match){0};
+        return (struct name_match){};
     return (struct name_match){strings_at(table->strings, entry.name), address - entry.address,
                                entry.address + (entry.size & ~NAME_OPEN_ENDED)};
 }

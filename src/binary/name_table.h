@@ -46,7 +46,7 @@ struct name_table name_builder_finish(struct name_builder *builder, struct span 
 void name_builder_free(struct name_builder *builder);
 
 struct name_match {
-    const char *symbol; // NULL when no symbol holds the address.
+    const char *symbol; // Null when no symbol holds the address.
     uint64_t offset;
     uint64_t end; // It reaches no further.
 };

@@ -18,7 +18,7 @@ static uint64_t optional_stream(struct span list, size_t place)
 
 static void read_sections(struct pdb *pdb, struct span list)
 {
-    struct buffer scratch = {0};
+    struct buffer scratch = {};
     pdb->omap =
         msf_read_whole(&pdb->msf, optional_stream(list, OPTIONAL_OMAP_TO_SOURCE), &pdb->omap_copy);
     uint64_t stream =
@@ -26,7 +26,7 @@ static void read_sections(struct pdb *pdb, struct span list)
     struct cursor in = cursor_at(msf_read_whole(&pdb->msf, stream, &scratch), 0);
     while (cursor_left(&in) >= PE_SECTION_HEADER_SIZE) {
         struct pe_section section = pe_read_section(&in);
-        section.name = (struct span){0};
+        section.name = (struct span){};
         vec_push(&pdb->sections, section);
     }
     vec_free(&scratch);
@@ -59,10 +59,10 @@ static bool read_dbi_header(struct pdb *pdb, struct buffer *scratch)
 
 bool pdb_init(struct pdb *pdb, struct span bytes, struct error *err)
 {
-    *pdb = (struct pdb){0};
+    *pdb = (struct pdb){};
     if (!msf_init(&pdb->msf, bytes, err))
         return false;
-    struct buffer scratch = {0};
+    struct buffer scratch = {};
     struct span info =
         msf_read(&pdb->msf, msf_stream(&pdb->msf, PDB_INFO_STREAM), 0, INFO_HEADER_SIZE, &scratch);
     if (info.size) {
@@ -103,14 +103,14 @@ uint64_t pdb_symbol_address(const struct pdb *pdb, uint64_t image_address)
 
 struct msf_stream pdb_named_stream(const struct pdb *pdb, const char *name)
 {
-    struct buffer scratch = {0};
+    struct buffer scratch = {};
     struct cursor in =
         cursor_at(msf_read_whole(&pdb->msf, PDB_INFO_STREAM, &scratch), INFO_HEADER_SIZE);
     struct span names = strings_terminated(cursor_take(&in, cursor_u32(&in)));
     uint32_t count = (uint32_t)cursor_u64(&in); // Then the hash table's capacity.
     for (size_t i = 0; i < 2; i++)
         cursor_take(&in, cursor_u32(&in) * UINT64_C(4)); // Which slots are used, and deleted.
-    struct msf_stream found = {0};
+    struct msf_stream found = {};
     for (; count && !in.failed; count--) {
         uint32_t name_offset = cursor_u32(&in), index = cursor_u32(&in);
         if (strcmp(strings_at(names, name_offset), name) == 0)
@@ -126,7 +126,7 @@ static bool read_module_list(struct pdb_modules *modules, const struct pdb *pdb,
     while (cursor_left(&in)) {
         cursor_take(&in, 34); // Its first contribution, and flags.
         uint16_t stream = cursor_u16(&in);
-        struct pdb_module module = {0};
+        struct pdb_module module = {};
         if (stream != UINT16_MAX)
             module.stream = msf_stream(&pdb->msf, stream);
         module.symbols_size = cursor_u32(&in);
@@ -146,7 +146,7 @@ static bool read_module_list(struct pdb_modules *modules, const struct pdb *pdb,
 
 static bool read_contributions(struct pdb_modules *modules, const struct pdb *pdb, struct cursor in)
 {
-    struct line_ranges ranges = {0};
+    struct line_ranges ranges = {};
     size_t entry_size = cursor_u32(&in) == CONTRIBUTIONS_WITH_COFF_INDEX ? 32 : 28;
     while (cursor_left(&in)) {
         struct cursor entry = cursor_at(cursor_take(&in, entry_size), 0);
@@ -164,8 +164,8 @@ static bool read_contributions(struct pdb_modules *modules, const struct pdb *pd
 
 bool pdb_modules_init(struct pdb_modules *modules, const struct pdb *pdb, struct error *err)
 {
-    *modules = (struct pdb_modules){0};
-    struct buffer scratch = {0};
+    *modules = (struct pdb_modules){};
+    struct buffer scratch = {};
     struct span both =
         msf_read(&pdb->msf, msf_stream(&pdb->msf, PDB_DBI_STREAM), DBI_HEADER_SIZE,
                  (uint64_t)pdb->module_list_size + pdb->contributions_size, &scratch);

@@ -22,10 +22,10 @@ struct pdb {
 bool pdb_init(struct pdb *pdb, struct span bytes, struct error *err);
 void pdb_deinit(struct pdb *pdb);
 
-// Sections are numbered from 1. NULL when there is none such.
+// Sections are numbered from 1. Null when there is none such.
 static inline const struct pe_section *pdb_section(const struct pdb *pdb, uint16_t number)
 {
-    return number && number <= pdb->sections.count ? &pdb->sections.items[number - 1] : NULL;
+    return number && number <= pdb->sections.count ? &pdb->sections.items[number - 1] : nullptr;
 }
 
 // 0 when there is no such section.

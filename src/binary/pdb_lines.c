@@ -118,7 +118,7 @@ static bool read_line_table(struct reader *reader, struct cursor in)
     uint64_t start = pdb_address(reader->lines->pdb, cursor_u16(&in), offset);
     cursor_u16(&in); // Whether columns follow each block's lines.
     uint32_t size = cursor_u32(&in);
-    uint32_t site = start ? add_first_site(reader, start, (struct pdb_site){0}) : 0;
+    uint32_t site = start ? add_first_site(reader, start, (struct pdb_site){}) : 0;
     while (site && cursor_left(&in)) {
         uint32_t file = file_string(reader, cursor_u32(&in)), count = cursor_u32(&in);
         struct cursor block = cursor_at(cursor_take(&in, cursor_u32(&in) - UINT64_C(12)), 0);
@@ -280,7 +280,7 @@ static uint32_t read_function(struct reader *reader, struct span symbols, struct
     } else if (code.address) {
         uint32_t table = table_get(&reader->scratch->sites, code.address << 1 | PDB_LEVEL_LINES);
         struct pdb_site function =
-            table ? reader->scratch->sweep.sites.items[table - 1] : (struct pdb_site){0};
+            table ? reader->scratch->sweep.sites.items[table - 1] : (struct pdb_site){};
         function.level = PDB_LEVEL_FUNCTION;
         function.name = line_builder_add_string(reader->out, code.name);
         site = add_first_site(reader, code.address, function);

@@ -37,7 +37,8 @@ static void describe(struct pdb_site *sites, const struct level *levels, uint64_
         outer = place.site;
     }
     vec_push(&out->rows, {start, place.file, place.line});
-    struct line_range *last = out->ranges.count ? &out->ranges.items[out->ranges.count - 1] : NULL;
+    struct line_range *last =
+        out->ranges.count ? &out->ranges.items[out->ranges.count - 1] : nullptr;
     if (last && last->owner == scope && last->end == start)
         last->end = end;
     else if (scope)
@@ -46,14 +47,14 @@ static void describe(struct pdb_site *sites, const struct level *levels, uint64_
 
 void pdb_sweep_run(struct pdb_sweep *sweep, struct line_builder *out)
 {
-    struct level levels[PDB_LEVELS] = {0};
+    struct level levels[PDB_LEVELS] = {};
     vec_sort_by_leading_u64(&sweep->events);
     vec_each (event, &sweep->events) {
         struct level *level = &levels[sweep->sites.items[event->site - 1].level];
         if (!event->ends)
             *level = (struct level){event->site, event->file, event->line};
         else if (level->site == event->site)
-            *level = (struct level){0};
+            *level = (struct level){};
         if (event + 1 == sweep->events.items + sweep->events.count)
             line_builder_end_sequence(out, event->address);
         else if (event[1].address != event->address)

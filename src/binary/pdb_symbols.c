@@ -30,16 +30,16 @@ struct pdb_code pdb_read_code(const struct pdb *pdb, struct pdb_record record)
         cursor_u8(in); // Flags.
         code.name = span_of_text(cursor_text(in));
     }
-    return in->failed ? (struct pdb_code){0} : code;
+    return in->failed ? (struct pdb_code){} : code;
 }
 
-// The boundary at or before the address; NULL when the address is in no module.
+// The boundary at or before the address; null when the address is in no module.
 static const struct line_boundary *contribution_at(const struct pdb_modules *modules,
                                                    uint64_t address)
 {
     const struct line_boundary *boundaries = modules->code.items;
     size_t below = count_up_to_u64(boundaries, modules->code.count, sizeof *boundaries, address);
-    return below && boundaries[below - 1].owner ? &boundaries[below - 1] : NULL;
+    return below && boundaries[below - 1].owner ? &boundaries[below - 1] : nullptr;
 }
 
 bool pdb_add_module_names(const struct pdb *pdb, const struct pdb_modules *modules, size_t index,
@@ -50,7 +50,7 @@ bool pdb_add_module_names(const struct pdb *pdb, const struct pdb_modules *modul
         return true;
     struct span symbols = msf_read(&pdb->msf, module->stream, 0, module->symbols_size, scratch);
     struct cursor in = cursor_at(symbols, PDB_FIRST_SYMBOL);
-    struct table names_by_address = {0};
+    struct table names_by_address = {};
     while (cursor_left(&in)) {
         struct pdb_record record = pdb_next_record(&in);
         if (!pdb_is_code(record.kind))
@@ -77,7 +77,7 @@ bool pdb_add_module_names(const struct pdb *pdb, const struct pdb_modules *modul
 
 // A public symbol or a variable.
 struct placed_name {
-    const struct pe_section *section; // NULL when there is none.
+    const struct pe_section *section; // Null when there is none.
     uint64_t address;
     struct span name;
 };
@@ -89,7 +89,7 @@ static struct placed_name read_placed_name(const struct pdb *pdb, struct pdb_rec
     const struct pe_section *section = pdb_section(pdb, cursor_u16(&record.body));
     struct span name = span_of_text(cursor_text(&record.body));
     if (!section || offset >= section->memory_size || !name.size)
-        return (struct placed_name){0};
+        return (struct placed_name){};
     return (struct placed_name){section, (uint64_t)section->rva + offset,
                                 record.kind == S_PUB32 ? pe_undecorate(pdb->machine, name) : name};
 }
@@ -106,7 +106,7 @@ static void add_public(const struct pdb_modules *modules, struct placed_name sym
 {
     const struct name_entry *entries = builder->entries.items;
     size_t below = count_up_to_u64(entries, procedure_count, sizeof *entries, symbol.address);
-    struct name_entry before = below ? entries[below - 1] : (struct name_entry){0};
+    struct name_entry before = below ? entries[below - 1] : (struct name_entry){};
     if (symbol.address == before.address && below) {
         *table_slot(renamed, before.name) = name_builder_add_string(builder, symbol.name) + 1;
     } else if (symbol.address - before.address >= before.size) {
@@ -129,9 +129,9 @@ static struct span read_address_map(const struct pdb *pdb, struct buffer *scratc
 // Leaves out the names that were replaced, and puts the rest in order of address.
 static struct name_table finish_compactly(struct name_builder *builder)
 {
-    name_builder_finish(builder, (struct span){0});
+    name_builder_finish(builder, (struct span){});
     struct buffer scattered = builder->strings;
-    builder->strings = (struct buffer){0};
+    builder->strings = (struct buffer){};
     vec_reserve(&builder->strings, scattered.count);
     vec_each (entry, &builder->entries)
         entry->name = name_builder_add_string(
@@ -145,9 +145,9 @@ struct name_table pdb_finish_function_names(const struct pdb *pdb,
                                             const struct pdb_modules *modules,
                                             struct name_builder *builder)
 {
-    size_t procedure_count = name_builder_finish(builder, (struct span){0}).count;
-    struct buffer map_scratch = {0}, scratch = {0};
-    struct table renamed = {0};
+    size_t procedure_count = name_builder_finish(builder, (struct span){}).count;
+    struct buffer map_scratch = {}, scratch = {};
+    struct table renamed = {};
     struct msf_stream records = msf_stream(&pdb->msf, pdb->records_stream);
     for (struct cursor map = cursor_at(read_address_map(pdb, &map_scratch), 0);
          cursor_left(&map);) {
@@ -169,7 +169,7 @@ struct name_table pdb_finish_function_names(const struct pdb *pdb,
 
 struct name_table pdb_read_variable_names(const struct pdb *pdb, struct name_builder *builder)
 {
-    struct buffer scratch = {0};
+    struct buffer scratch = {};
     struct cursor in = cursor_at(msf_read_whole(&pdb->msf, pdb->records_stream, &scratch), 0);
     while (cursor_left(&in)) {
         struct pdb_record record = pdb_next_record(&in);

@@ -18,7 +18,7 @@ enum {
 
 static void index_stream(struct pdb_type_stream *out, const struct pdb *pdb, uint32_t index)
 {
-    struct buffer scratch = {0};
+    struct buffer scratch = {};
     out->stream = msf_stream(&pdb->msf, index);
     struct cursor header = cursor_at(msf_read(&pdb->msf, out->stream, 0, 12, &scratch), 4);
     uint64_t offset = cursor_u32(&header);
@@ -33,7 +33,7 @@ static void index_stream(struct pdb_type_stream *out, const struct pdb *pdb, uin
 
 void pdb_types_init(struct pdb_types *types, const struct pdb *pdb)
 {
-    *types = (struct pdb_types){0};
+    *types = (struct pdb_types){};
     index_stream(&types->ids, pdb, PDB_ID_STREAM);
     index_stream(&types->types, pdb, PDB_TYPE_STREAM);
 }
@@ -49,7 +49,7 @@ static struct pdb_record record_of(const struct pdb *pdb, const struct pdb_type_
 {
     index -= stream->first_index;
     if (index >= stream->offsets.count)
-        return (struct pdb_record){0};
+        return (struct pdb_record){};
     return pdb_record_at(pdb, stream->stream, stream->offsets.items[index], scratch);
 }
 
@@ -83,7 +83,7 @@ static const char *scope_name(struct pdb_record record)
 struct span pdb_function_name(struct arena *owner, const struct pdb *pdb,
                               const struct pdb_types *types, uint32_t id)
 {
-    struct buffer scratch = {0}, scope_scratch = {0};
+    struct buffer scratch = {}, scope_scratch = {};
     struct pdb_record record = record_of(pdb, &types->ids, id, &scratch);
     const char *whole = "";
     if (record.kind == LF_FUNC_ID || record.kind == LF_MFUNC_ID) {

@@ -121,7 +121,7 @@ bool pe_init(struct pe *pe, struct span bytes, struct error *err)
 void pe_deinit(struct pe *pe)
 {
     free(pe->sections);
-    *pe = (struct pe){0};
+    *pe = (struct pe){};
 }
 
 struct span pe_section_view(const struct pe *pe, const char *name)
@@ -129,7 +129,7 @@ struct span pe_section_view(const struct pe *pe, const char *name)
     for (size_t i = 0; i < pe->section_count; i++)
         if (span_equal(pe->sections[i].name, span_of_text(name)))
             return contents_of(pe, &pe->sections[i]);
-    return (struct span){0};
+    return (struct span){};
 }
 
 const struct pe_section *pe_section_at(const struct pe *pe, uint64_t rva)
@@ -137,7 +137,7 @@ const struct pe_section *pe_section_at(const struct pe *pe, uint64_t rva)
     for (size_t i = 0; i < pe->section_count; i++)
         if (rva - pe->sections[i].rva < pe->sections[i].memory_size)
             return &pe->sections[i];
-    return NULL;
+    return nullptr;
 }
 
 struct span pe_view_from_rva(const struct pe *pe, uint64_t rva)
@@ -148,7 +148,7 @@ struct span pe_view_from_rva(const struct pe *pe, uint64_t rva)
         if (offset < contents.size)
             return span_slice(contents, offset, contents.size - offset);
     }
-    return (struct span){0};
+    return (struct span){};
 }
 
 struct span pe_directory_view(const struct pe *pe, enum pe_directory directory)

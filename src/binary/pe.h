@@ -52,7 +52,7 @@ struct pe_section pe_read_section(struct cursor *in);
 
 struct span pe_section_view(const struct pe *pe, const char *name); // Empty when there is none.
 
-const struct pe_section *pe_section_at(const struct pe *pe, uint64_t rva); // Or NULL.
+const struct pe_section *pe_section_at(const struct pe *pe, uint64_t rva); // Or null.
 
 // The file's bytes from an address to the end of its section; empty when there are none.
 struct span pe_view_from_rva(const struct pe *pe, uint64_t rva);

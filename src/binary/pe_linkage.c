@@ -31,7 +31,7 @@ static void visit_library(struct import_walk *walk, uint32_t name, uint32_t look
     for (uint64_t entry; (entry = cursor_uint(&in, word_size)) && walk->count++ < MAX_IMPORTS;
          import.slot_rva += word_size) {
         bool is_ordinal = entry >> (8 * word_size - 1);
-        import.name = is_ordinal ? NULL : text_at(pe, entry + HINT_SIZE);
+        import.name = is_ordinal ? nullptr : text_at(pe, entry + HINT_SIZE);
         import.ordinal = (uint16_t)entry;
         walk->visit(walk->context, &import);
     }

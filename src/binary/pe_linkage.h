@@ -5,7 +5,7 @@
 
 struct pe_import {
     const char *library;
-    const char *name; // NULL when it is imported by ordinal.
+    const char *name; // Null when it is imported by ordinal.
     uint16_t ordinal;
     uint32_t slot_rva;
 };
@@ -15,8 +15,8 @@ typedef void pe_import_visitor(void *context, const struct pe_import *import);
 void pe_visit_imports(const struct pe *pe, pe_import_visitor *visit, void *context);
 
 struct pe_export {
-    const char *name;      // NULL for the visit by ordinal, which every export gets.
-    const char *forwarder; // "LIBRARY.NAME", or NULL.
+    const char *name;      // Null for the visit by ordinal, which every export gets.
+    const char *forwarder; // "LIBRARY.NAME", or null.
     uint32_t ordinal, rva;
 };
 

@@ -91,7 +91,7 @@ static void add_export(void *context, const struct pe_export *export)
         return;
     struct span unwind_entries = pe->machine == PE_MACHINE_X86_64 && wants_code
                                      ? pe_directory_view(pe, PE_EXCEPTIONS)
-                                     : (struct span){0};
+                                     : (struct span){};
     name_builder_add(names->builder, pe->image_base + export->rva,
                      name_size(0, export_size(unwind_entries, export->rva)),
                      span_of_text(export->name));

@@ -5,7 +5,7 @@ enum { FLAG_HANDLERS = 3 << 3, FLAG_CHAINED = 4 << 3 };
 static struct span function_table(const struct pe *pe)
 {
     return pe->machine == PE_MACHINE_X86_64 ? pe_directory_view(pe, PE_EXCEPTIONS)
-                                            : (struct span){0};
+                                            : (struct span){};
 }
 
 size_t pe_function_count(const struct pe *pe)
@@ -39,7 +39,7 @@ struct pe_function pe_find_function(const struct pe *pe, uint32_t rva)
         else
             return function;
     }
-    return (struct pe_function){0};
+    return (struct pe_function){};
 }
 
 struct pe_unwind pe_read_unwind(const struct pe *pe, struct pe_function function)

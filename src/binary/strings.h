@@ -20,6 +20,6 @@ static inline const char *strings_at(struct span table, uint64_t offset)
 // The text in a field of fixed width, which has a terminating zero only if there is room.
 static inline struct span strings_padded(struct span field)
 {
-    const uint8_t *end = field.size ? memchr(field.data, 0, field.size) : NULL;
+    const uint8_t *end = field.size ? memchr(field.data, 0, field.size) : nullptr;
     return (struct span){field.data, end ? (size_t)(end - field.data) : field.size};
 }

@@ -12,8 +12,8 @@ static void print_kinds(const struct cache_listing *listing)
     struct total {
         uint64_t files, bytes;
     };
-    struct interner kinds = {0};
-    VEC(struct total) totals = {0};
+    struct interner kinds = {};
+    VEC(struct total) totals = {};
     vec_each (file, &listing->files) {
         uint32_t kind =
             interner_add(&kinds, span_of_text(file->is_draft ? "unfinished" : file->kind));
@@ -43,9 +43,9 @@ static bool print_status(const struct cache_listing *listing, const char *shown_
 
 static bool act(bool clears, struct error *err)
 {
-    struct arena arena = {0};
-    struct cache_listing listing = {0};
-    struct buffer shown_folder = {0};
+    struct arena arena = {};
+    struct cache_listing listing = {};
+    struct buffer shown_folder = {};
     const char *folder = cache_folder(&arena, err);
     bool done = folder && cache_list(&listing, folder, err);
     if (done) {

@@ -7,7 +7,7 @@
 
 static void print_outcome(const struct control_reply *reply, bool as_json)
 {
-    struct buffer line = {0};
+    struct buffer line = {};
     if (as_json) {
         text_append(&line, "{\"file\": ");
         text_append_json(&line, reply->path);
@@ -42,7 +42,7 @@ static bool print_status(struct arena *scratch, const struct control_reply *repl
 static bool send_command(enum control_command command, const char *path, bool as_json,
                          struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct control_reply reply;
     bool is_done = control_send(&scratch, path, command, &reply, err);
     if (is_done && command == CONTROL_STATUS)
@@ -55,11 +55,11 @@ static bool send_command(enum control_command command, const char *path, bool as
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, {0}};
+    static const struct option options[] = {{"json", no_argument, nullptr, 'j'}, {}};
     struct error err;
     bool as_json = false;
     int option;
-    while ((option = next_option(argc, argv, ":", options, NULL, &err)) == 'j')
+    while ((option = next_option(argc, argv, ":", options, nullptr, &err)) == 'j')
         as_json = true;
     enum control_command command =
         optind < argc ? control_command_named(span_of_text(argv[optind])) : CONTROL_COMMANDS;

@@ -69,17 +69,17 @@ static bool take_option(struct request *request, int option, struct error *err)
 static bool parse_request(struct request *request, int argc, char **argv, struct error *err)
 {
     static const struct option options[] = {
-        {"view", required_argument, NULL, 'v'},
-        {"json", no_argument, NULL, 'j'},
-        {"metric", required_argument, NULL, 'm'},
-        {"fail-over", required_argument, NULL, 'f'},
-        {"min-share", required_argument, NULL, 's'},
-        {"limit", required_argument, NULL, 'n'},
-        {"all", no_argument, NULL, 'a'},
-        {"svg", required_argument, NULL, 'g'},
-        {"symbols", required_argument, NULL, 'y'},
+        {"view", required_argument, nullptr, 'v'},
+        {"json", no_argument, nullptr, 'j'},
+        {"metric", required_argument, nullptr, 'm'},
+        {"fail-over", required_argument, nullptr, 'f'},
+        {"min-share", required_argument, nullptr, 's'},
+        {"limit", required_argument, nullptr, 'n'},
+        {"all", no_argument, nullptr, 'a'},
+        {"svg", required_argument, nullptr, 'g'},
+        {"symbols", required_argument, nullptr, 'y'},
         SELECTION_OPTIONS,
-        {0},
+        {},
     };
     for (int option;
          (option = next_option(argc, argv, ":v:n:a", options, &request->selection, err)) != -1;)
@@ -113,9 +113,8 @@ static bool parse_label(struct request *request, const char *label, struct input
     return true;
 }
 
-static void open_input(void *inputs, size_t side, size_t worker)
+static void open_input(void *inputs, size_t side, size_t)
 {
-    (void)worker;
     struct input *input = (struct input *)inputs + side;
     input->analysis = analysis_open(input->path, input->symbols, &input->err);
     if (!input->analysis)
@@ -139,7 +138,7 @@ static void add_query_notes(struct diff_result *result)
 {
     const struct notes *notes[SIDES] = {query_notes(result->diff.queries[OLD]),
                                         query_notes(result->diff.queries[NEW])};
-    struct interner of_side[SIDES] = {0};
+    struct interner of_side[SIDES] = {};
     for (enum side side = OLD; side < SIDES; side++)
         vec_each (note, notes[side])
             interner_add(&of_side[side], span_of_text(*note));
@@ -159,7 +158,7 @@ static void write_json(const struct diff_result *result)
     const struct row_type functions = {sizeof(struct diff_row), diff_flat_view->columns};
     const struct notes *notes = &result->diff.notes;
     struct diff_row whole = diff_whole_row(&result->diff);
-    struct buffer out = {0};
+    struct buffer out = {};
     text_append(&out, "{");
     rows_write_json("rows", &rows, (struct row_list){result->rows.items, result->rows.count}, &out,
                     stdout);

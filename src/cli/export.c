@@ -14,14 +14,14 @@ struct request {
 static bool parse_options(struct request *request, int argc, char **argv, struct error *err)
 {
     static const struct option options[] = {
-        {"to", required_argument, NULL, 't'},
-        {"output", required_argument, NULL, 'o'},
-        {"metric", required_argument, NULL, 'm'},
-        {"lines", no_argument, NULL, 'l'},
-        {"source", no_argument, NULL, 'c'},
-        {"symbols", required_argument, NULL, 's'},
+        {"to", required_argument, nullptr, 't'},
+        {"output", required_argument, nullptr, 'o'},
+        {"metric", required_argument, nullptr, 'm'},
+        {"lines", no_argument, nullptr, 'l'},
+        {"source", no_argument, nullptr, 'c'},
+        {"symbols", required_argument, nullptr, 's'},
         SELECTION_OPTIONS,
-        {0},
+        {},
     };
     for (int option;
          (option = next_option(argc, argv, ":o:", options, &request->selection, err)) != -1;) {
@@ -104,7 +104,7 @@ static bool export_recording(struct request *request, struct error *err)
 
 static int run_export(int argc, char **argv)
 {
-    struct request request = {0};
+    struct request request = {};
     struct error err;
     int status = 0;
     if (!parse_options(&request, argc, argv, &err) || !check_request(&request, &err))

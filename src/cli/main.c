@@ -16,7 +16,7 @@ extern const struct command export_command;
 
 static const struct command *const commands[] = {
     &record_command, &ctl_command,    &report_command,    &view_command,  &diff_command,
-    &merge_command,  &export_command, &symbolize_command, &cache_command, NULL,
+    &merge_command,  &export_command, &symbolize_command, &cache_command, nullptr,
 };
 
 static void print_overview(FILE *out)

@@ -7,8 +7,8 @@
 
 static bool parse_options(int argc, char **argv, const char **output, struct error *err)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'}, {0}};
-    for (int option; (option = next_option(argc, argv, ":o:", options, NULL, err)) != -1;) {
+    static const struct option options[] = {{"output", required_argument, nullptr, 'o'}, {}};
+    for (int option; (option = next_option(argc, argv, ":o:", options, nullptr, err)) != -1;) {
         if (option != 'o')
             return false;
         *output = optarg;
@@ -32,7 +32,7 @@ static void warn(const char *note)
 
 static int run_merge(int argc, char **argv)
 {
-    const char *output = NULL;
+    const char *output = nullptr;
     struct error err;
     if (!parse_options(argc, argv, &output, &err)) {
         print_message("%s", err.message);

@@ -34,8 +34,8 @@ const char *choose_recording(struct arena *owner, const char *given, bool for_ma
         return given;
     struct folder_listing listing;
     if (!os_list_folder(owner, ".", &listing, err))
-        return NULL;
-    const struct folder_entry *newest = NULL;
+        return nullptr;
+    const struct folder_entry *newest = nullptr;
     size_t count = 0;
     vec_each (entry, &listing) {
         if (entry->is_folder || !is_recording_name(entry->name))
@@ -47,12 +47,12 @@ const char *choose_recording(struct arena *owner, const char *given, bool for_ma
     if (!newest) {
         error_set(err, "there is no recording (*.weft) in this folder; name one, or make one "
                        "with `weft record -- PROGRAM`");
-        return NULL;
+        return nullptr;
     }
     if (count > 1 && for_machine) {
         error_set(err, "there are %zu recordings in this folder; name one (the newest is %s)",
                   count, newest->name);
-        return NULL;
+        return nullptr;
     }
     if (count > 1)
         print_message("reading %s, the newest of %zu recordings here", newest->name, count);
@@ -63,8 +63,8 @@ const char *choose_recording(struct arena *owner, const char *given, bool for_ma
 
 void print_message(const char *format, ...)
 {
-    struct arena scratch = {0};
-    struct buffer line = {0};
+    struct arena scratch = {};
+    struct buffer line = {};
     va_list args;
     va_start(args, format);
     text_append_printable(&line, arena_vprintf(&scratch, format, args));

@@ -9,10 +9,7 @@
 // selection_set.
 enum { OPTION_SELECTION = 0x1000 };
 
-#define SELECTION_OPTION(name)                                                                     \
-    {                                                                                              \
-        name, required_argument, NULL, OPTION_SELECTION                                            \
-    }
+#define SELECTION_OPTION(name) {name, required_argument, nullptr, OPTION_SELECTION}
 #define SELECTION_OPTIONS                                                                          \
     SELECTION_OPTION("snapshot"), SELECTION_OPTION("from"), SELECTION_OPTION("until"),             \
         SELECTION_OPTION("process"), SELECTION_OPTION("thread"), SELECTION_OPTION("fiber"),        \
@@ -32,12 +29,12 @@ enum { OPTION_SELECTION = 0x1000 };
     "  --module GLOB         These modules' functions, with what they call\n"                      \
     "  --function GLOB       These functions, with what they call\n"
 
-// Like getopt_long, but handles the selection's options itself when `selection` is not NULL. Gives
+// Like getopt_long, but handles the selection's options itself when `selection` is not null. Gives
 // -1 at the end, and '?' with `err` set for a bad option. `short_options` starts with a colon.
 int next_option(int argc, char **argv, const char *short_options, const struct option *options,
                 struct selection *selection, struct error *err);
 
-// Gives `given` unless that is NULL. Then it takes the newest recording in the current folder, and
+// Gives `given` unless that is null. Then it takes the newest recording in the current folder, and
 // says which on stderr. Output for a machine refuses to choose among several.
 const char *choose_recording(struct arena *owner, const char *given, bool for_machine,
                              struct error *err);

@@ -27,8 +27,8 @@ static bool read_text(const char *path, struct buffer *text, struct error *err)
 const char **read_pattern_file(struct arena *owner, const char *path, struct error *err)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    struct buffer text = {0};
-    VEC(const char *) patterns = {0};
+    struct buffer text = {};
+    VEC(const char *) patterns = {};
     bool is_read = read_text(path, &text, err);
     const char *line = is_read ? text_of(&text) : "";
     if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
@@ -41,9 +41,9 @@ const char **read_pattern_file(struct arena *owner, const char *path, struct err
             vec_push(&patterns, arena_text(owner, (struct span){(const uint8_t *)line, length}));
     }
     is_read = is_read && (patterns.count || error_set(err, "%s holds no pattern", path));
-    vec_push(&patterns, NULL);
+    vec_push(&patterns, nullptr);
     const char **list =
-        is_read ? arena_copy(owner, patterns.items, patterns.count * sizeof *list) : NULL;
+        is_read ? arena_copy(owner, patterns.items, patterns.count * sizeof *list) : nullptr;
     vec_free(&patterns);
     vec_free(&text);
     return list;

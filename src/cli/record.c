@@ -18,25 +18,25 @@ enum {
 };
 
 static const struct option long_options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"quiet", no_argument, NULL, 'q'},
-    {"help", no_argument, NULL, 'h'},
-    {"only", required_argument, NULL, OPTION_PATTERN + PATTERN_ONLY},
-    {"skip", required_argument, NULL, OPTION_PATTERN + PATTERN_SKIP},
-    {"module", required_argument, NULL, OPTION_PATTERN + PATTERN_MODULE},
-    {"during", required_argument, NULL, OPTION_PATTERN + PATTERN_DURING},
-    {"no-inline", no_argument, NULL, OPTION_NO_INLINE},
-    {"paused", no_argument, NULL, OPTION_PAUSED},
-    {"delay", required_argument, NULL, OPTION_DELAY},
-    {"duration", required_argument, NULL, OPTION_DURATION},
-    {"every-call", no_argument, NULL, OPTION_EVERY_CALL},
-    {0},
+    {"output", required_argument, nullptr, 'o'},
+    {"quiet", no_argument, nullptr, 'q'},
+    {"help", no_argument, nullptr, 'h'},
+    {"only", required_argument, nullptr, OPTION_PATTERN + PATTERN_ONLY},
+    {"skip", required_argument, nullptr, OPTION_PATTERN + PATTERN_SKIP},
+    {"module", required_argument, nullptr, OPTION_PATTERN + PATTERN_MODULE},
+    {"during", required_argument, nullptr, OPTION_PATTERN + PATTERN_DURING},
+    {"no-inline", no_argument, nullptr, OPTION_NO_INLINE},
+    {"paused", no_argument, nullptr, OPTION_PAUSED},
+    {"delay", required_argument, nullptr, OPTION_DELAY},
+    {"duration", required_argument, nullptr, OPTION_DURATION},
+    {"every-call", no_argument, nullptr, OPTION_EVERY_CALL},
+    {},
 };
 
 static bool add_patterns(struct arena *owner, struct record_options *options, enum pattern_use use,
                          const char *argument, struct error *err)
 {
-    const char *single[] = {argument, NULL};
+    const char *single[] = {argument, nullptr};
     const char **patterns =
         argument[0] == '@' ? read_pattern_file(owner, argument + 1, err) : single;
     for (const char **pattern = patterns; pattern && *pattern; pattern++)
@@ -93,11 +93,11 @@ extern const struct command record_command;
 
 static int run(int argc, char **argv)
 {
-    struct arena arena = {0};
-    struct record_options options = {0};
+    struct arena arena = {};
+    struct record_options options = {};
     struct error err;
     int option, status = RECORD_FAILED;
-    while ((option = next_option(argc, argv, "+:o:qh", long_options, NULL, &err)) != -1 &&
+    while ((option = next_option(argc, argv, "+:o:qh", long_options, nullptr, &err)) != -1 &&
            option != 'h' && apply_option(&arena, &options, option, &err))
         ;
     options.command = argv + optind;

@@ -74,17 +74,17 @@ static bool take_option(struct request *request, int option, struct error *err)
 static bool parse_request(struct request *request, int argc, char **argv, struct error *err)
 {
     static const struct option options[] = {
-        {"view", required_argument, NULL, 'v'},
-        {"json", no_argument, NULL, 'j'},
-        {"csv", no_argument, NULL, 'c'},
-        {"limit", required_argument, NULL, 'n'},
-        {"all", no_argument, NULL, 'a'},
-        {"min-share", required_argument, NULL, 'm'},
-        {"sort", required_argument, NULL, 's'},
-        {"symbols", required_argument, NULL, 'y'},
-        {"lines", no_argument, NULL, 'l'},
+        {"view", required_argument, nullptr, 'v'},
+        {"json", no_argument, nullptr, 'j'},
+        {"csv", no_argument, nullptr, 'c'},
+        {"limit", required_argument, nullptr, 'n'},
+        {"all", no_argument, nullptr, 'a'},
+        {"min-share", required_argument, nullptr, 'm'},
+        {"sort", required_argument, nullptr, 's'},
+        {"symbols", required_argument, nullptr, 'y'},
+        {"lines", no_argument, nullptr, 'l'},
         SELECTION_OPTIONS,
-        {0},
+        {},
     };
     for (int option;
          (option = next_option(argc, argv, ":v:n:a", options, &request->selection, err)) != -1;)
@@ -106,7 +106,7 @@ static bool print_report(const struct request *request, struct query *query, str
     struct report report;
     if (!report_build(&report, request->view, query, &request->options, err))
         return false;
-    struct buffer out = {0};
+    struct buffer out = {};
     if (request->format == FORMAT_JSON) {
         report_write_json(&report, &out, stdout);
     } else if (request->format == FORMAT_CSV) {
@@ -124,10 +124,10 @@ static bool print_report(const struct request *request, struct query *query, str
 
 static bool answer(const struct request *request, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *path =
         choose_recording(&scratch, request->file, request->format != FORMAT_TEXT, err);
-    struct analysis *analysis = path ? analysis_open(path, request->symbols, err) : NULL;
+    struct analysis *analysis = path ? analysis_open(path, request->symbols, err) : nullptr;
     arena_free(&scratch);
     if (!analysis)
         return false;

@@ -9,7 +9,7 @@ enum { FUNCTIONS_SHOWN = 5, THREAD_GROUPS_SHOWN = 5 };
 
 static const char *shell_word(struct page *page, const char *text)
 {
-    struct buffer word = {0};
+    struct buffer word = {};
     text_append_shell_word(&word, text);
     const char *result = arena_text(&page->arena, buffer_view(&word));
     vec_free(&word);
@@ -27,7 +27,7 @@ static void print_command(struct page *page, const char *label, const char *comm
 static void print_hottest(struct page *page)
 {
     static const struct grid_column columns[] = {
-        {"Self", false, 0}, GRID_SHARE_COLUMNS, {"Calls", false, 0}, {0}};
+        {"Self", false, 0}, GRID_SHARE_COLUMNS, {"Calls", false, 0}, {}};
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Function"};
     uint64_t whole_ns = page_run_ns(page);
     vec_each (function, query_functions(page->query)) {
@@ -82,8 +82,8 @@ static void print_findings(struct page *page)
 {
     struct report locks, modules;
     struct error err;
-    report_build(&locks, &locks_view, page->query, &(struct view_options){0}, &err);
-    report_build(&modules, &modules_view, page->query, &(struct view_options){0}, &err);
+    report_build(&locks, &locks_view, page->query, &(struct view_options){}, &err);
+    report_build(&modules, &modules_view, page->query, &(struct view_options){}, &err);
     print_hottest(page);
     print_worst_waits(page, &locks);
     suggest_modules(page, &modules);
@@ -114,7 +114,7 @@ void print_summary(const char *recording_path)
         return;
     }
     struct analysis *analysis = analysis_new(profile);
-    struct selection everything = {0};
+    struct selection everything = {};
     struct page page;
     page_open(&page, query_new(analysis, &everything), stderr);
     bool has_slices = query_extent(page.query)->slices.count;

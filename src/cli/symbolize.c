@@ -45,7 +45,7 @@ static void add_question(struct session *session, const char *text, const char *
         end--;
     if (text == end)
         return;
-    struct question question = {0};
+    struct question question = {};
     question.is_valid = parse_address(text, end, &question.address);
     if (!question.is_valid) {
         print_message("'%.*s' is not a hexadecimal address", (int)min_u64(end - text, 80), text);
@@ -70,7 +70,7 @@ static bool answer(struct session *session, struct error *err)
 // Takes whatever has arrived as one batch: a file at full speed, and a conversation line by line.
 static bool answer_input(struct session *session, struct error *err)
 {
-    char *input = memory_resize(NULL, READ_BYTES + LONGEST_LINE, 1);
+    char *input = memory_resize(nullptr, READ_BYTES + LONGEST_LINE, 1);
     size_t kept = 0, added = 1;
     bool going = true;
     while (going && added && (going = os_read_input(input + kept, READ_BYTES, &added, err))) {
@@ -96,7 +96,7 @@ static bool symbolize(struct session *session, struct symbol_search_options sear
     struct symbol_search *search = symbol_search_new(search_options, err);
     if (!search)
         return false;
-    struct module_symbols *module = module_symbols_open(search, words[0], (struct span){0});
+    struct module_symbols *module = module_symbols_open(search, words[0], (struct span){});
     session->answerer.module = module;
     session->answerer.path = words[0];
     bool done = module_symbols_has_own_file(module, err);
@@ -112,15 +112,15 @@ static bool symbolize(struct session *session, struct symbol_search_options sear
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{"lines", no_argument, NULL, 'l'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"symbols", required_argument, NULL, 's'},
-                                            {0}};
-    struct session session = {0};
-    VEC(const char *) folders = {0};
+    static const struct option options[] = {{"lines", no_argument, nullptr, 'l'},
+                                            {"json", no_argument, nullptr, 'j'},
+                                            {"symbols", required_argument, nullptr, 's'},
+                                            {}};
+    struct session session = {};
+    VEC(const char *) folders = {};
     struct error err;
     int option, status = 2;
-    while ((option = next_option(argc, argv, ":", options, NULL, &err)) != -1 && option != '?') {
+    while ((option = next_option(argc, argv, ":", options, nullptr, &err)) != -1 && option != '?') {
         session.answerer.with_lines |= option == 'l';
         session.answerer.as_json |= option == 'j';
         if (option == 's')

@@ -72,7 +72,7 @@ static void write_name(struct writer writer, const char *symbol, uint64_t addres
         write_recurring(writer, symbol, true);
         return;
     }
-    struct buffer name = {0};
+    struct buffer name = {};
     buffer_printf(&name, "%s+0x%" PRIx64, path_last_part(writer.answerer->path), address);
     append_quoted(writer.answerer, writer.out, text_of(&name));
     vec_free(&name);
@@ -108,7 +108,7 @@ static void write_answer(struct writer writer, uint64_t address)
     if (answerer->with_lines)
         count = module_symbols_frames(answerer->module, address, frames);
     else
-        frames[0].symbol = module_symbols_function(answerer->module, address, NULL);
+        frames[0].symbol = module_symbols_function(answerer->module, address, nullptr);
     if (answerer->as_json) {
         text_append(writer.out, "{\"address\": \"0x");
         write_hexadecimal(writer.out, address);
@@ -128,7 +128,7 @@ static void write_answer(struct writer writer, uint64_t address)
 static void prefetch_name(struct module_symbols *module, uint64_t address)
 {
     enum { CACHE_LINE_BYTES = 64 };
-    uintptr_t symbol = (uintptr_t)module_symbols_function(module, address, NULL);
+    uintptr_t symbol = (uintptr_t)module_symbols_function(module, address, nullptr);
     __builtin_prefetch((const void *)symbol);
     __builtin_prefetch((const void *)(symbol + CACHE_LINE_BYTES));
 }
@@ -157,10 +157,10 @@ static void answer_some(void *context, size_t job, size_t worker_index)
 static void prepare(const struct batch *batch)
 {
     struct module_symbols *module = batch->answerer->module;
-    module_symbols_function(module, 0, NULL);
+    module_symbols_function(module, 0, nullptr);
     if (!batch->answerer->with_lines)
         return;
-    VEC(uint64_t) addresses = {0};
+    VEC(uint64_t) addresses = {};
     vec_each (numbered, &batch->addresses)
         vec_push(&addresses, numbered->address);
     module_symbols_prepare_lines(module, addresses.items, addresses.count);
@@ -172,7 +172,7 @@ static void write_in_order(const struct batch *batch, size_t count, FILE *out)
     const char *refusal = batch->answerer->as_json      ? "{\"address\": null, \"frames\": []}\n"
                           : batch->answerer->with_lines ? "??\n??:0\n\n"
                                                         : "??\n";
-    struct buffer chunk = {0};
+    struct buffer chunk = {};
     for (size_t i = 0; i < count; i++) {
         struct answer answer = batch->answers[i];
         if (answer.answers)

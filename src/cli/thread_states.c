@@ -20,11 +20,11 @@ bool print_thread_states(FILE *stream, const char *recording_path,
     if (!profile)
         return false;
     struct analysis *analysis = analysis_new(profile);
-    struct selection everything = {0};
+    struct selection everything = {};
     struct query *query = query_new(analysis, &everything);
     struct report report;
     report_build_stacks(&report, query, states, count);
-    struct buffer json = {0};
+    struct buffer json = {};
     if (as_json)
         report_write_json(&report, &json, stream);
     else

@@ -15,12 +15,12 @@ struct view_request {
 static bool read_request(int argc, char **argv, struct view_request *request, struct error *err)
 {
     static const struct option options[] = {
-        {"no-open", no_argument, NULL, 'n'},
-        {"port", required_argument, NULL, 'p'},
-        {"symbols", required_argument, NULL, 's'},
-        {0},
+        {"no-open", no_argument, nullptr, 'n'},
+        {"port", required_argument, nullptr, 'p'},
+        {"symbols", required_argument, nullptr, 's'},
+        {},
     };
-    for (int option; (option = next_option(argc, argv, ":", options, NULL, err)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":", options, nullptr, err)) != -1;) {
         if (option == 'n')
             request->opens_browser = false;
         else if (option == 's')
@@ -37,7 +37,7 @@ static bool read_request(int argc, char **argv, struct view_request *request, st
 // The browser takes a while to start, in which the first page's figures can be worked out.
 static void prepare_first_answers(struct served_recording *recording)
 {
-    struct buffer unused = {0};
+    struct buffer unused = {};
     struct error err;
     served_recording_answer(recording, &(struct question){.name = "functions"}, &unused, &err);
     vec_free(&unused);
@@ -45,11 +45,11 @@ static void prepare_first_answers(struct served_recording *recording)
 
 static bool serve(const struct view_request *request, struct error *err)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     const char *path = choose_recording(&arena, request->path, false, err);
     os_defer_interrupts();
     struct served_recording *recording =
-        path ? served_recording_open(path, request->symbols_folder, err) : NULL;
+        path ? served_recording_open(path, request->symbols_folder, err) : nullptr;
     arena_free(&arena);
     if (!recording)
         return false;

@@ -7,7 +7,7 @@ enum { PATIENCE_MS = 30000, MAX_REPLY_BYTES = 1 << 24 };
 static bool exchange(struct arena *owner, struct os_channel *channel, enum control_command command,
                      struct control_reply *reply)
 {
-    struct buffer bytes = {0};
+    struct buffer bytes = {};
     const char *line = arena_printf(owner, "%s\n", control_command_name(command));
     if (os_channel_send(channel, span_of_text(line), PATIENCE_MS))
         while (bytes.count < MAX_REPLY_BYTES && os_channel_receive(channel, &bytes, PATIENCE_MS))
@@ -20,9 +20,9 @@ static bool exchange(struct arena *owner, struct os_channel *channel, enum contr
 
 static struct os_channel *connect_to_file(const char *path)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *name = os_channel_name_for_file(&scratch, path);
-    struct os_channel *channel = name ? os_connect(name) : NULL;
+    struct os_channel *channel = name ? os_connect(name) : nullptr;
     arena_free(&scratch);
     return channel;
 }
@@ -32,12 +32,12 @@ bool control_is_live(const char *path)
     struct os_channel *channel = connect_to_file(path);
     if (channel)
         os_channel_close(channel);
-    return channel != NULL;
+    return channel != nullptr;
 }
 
 static struct os_channel *connect_to_only(struct arena *owner, struct error *err)
 {
-    const char *found = NULL, *paths = "";
+    const char *found = nullptr, *paths = "";
     size_t count = 0;
     for (const char **name = os_channel_names(owner); *name; name++) {
         struct os_channel *channel = os_connect(*name);
@@ -47,7 +47,7 @@ static struct os_channel *connect_to_only(struct arena *owner, struct error *err
         found = *name;
         paths = arena_printf(owner, "%s%s%s", paths, count++ ? ", " : "", reply.path);
     }
-    struct os_channel *channel = count == 1 ? os_connect(found) : NULL;
+    struct os_channel *channel = count == 1 ? os_connect(found) : nullptr;
     if (count > 1)
         error_set(err, "%zu recordings are being made, so name one: %s", count, paths);
     else if (!channel)

@@ -22,8 +22,8 @@ struct control_server {
 
 static enum control_command read_command(struct os_channel *channel)
 {
-    struct buffer bytes = {0};
-    const uint8_t *end = NULL;
+    struct buffer bytes = {};
+    const uint8_t *end = nullptr;
     while (!end && bytes.count < MAX_COMMAND_BYTES &&
            os_channel_receive(channel, &bytes, PATIENCE_MS))
         end = memchr(bytes.items, '\n', bytes.count);
@@ -40,9 +40,9 @@ static void serve_client(void *context)
     struct control_server *server = client->server;
     enum control_command command = read_command(client->channel);
     if (command != CONTROL_COMMANDS) {
-        struct arena scratch = {0};
-        struct control_reply reply = {0};
-        struct buffer bytes = {0};
+        struct arena scratch = {};
+        struct control_reply reply = {};
+        struct buffer bytes = {};
         server->handle(server->context, &scratch, command, &reply);
         control_encode_reply(&bytes, &reply);
         os_channel_send(client->channel, buffer_view(&bytes), PATIENCE_MS);
@@ -51,7 +51,7 @@ static void serve_client(void *context)
     }
     os_mutex_lock(server->lock);
     os_channel_close(client->channel);
-    client->channel = NULL;
+    client->channel = nullptr;
     os_mutex_unlock(server->lock);
 }
 
@@ -85,14 +85,14 @@ static void accept_clients(void *context)
 
 struct control_server *control_server_open(const char *recording_path, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *name = os_channel_name_for_file(&scratch, recording_path);
-    struct os_listener *listener = name ? os_listen(name, err) : NULL;
+    struct os_listener *listener = name ? os_listen(name, err) : nullptr;
     if (!name)
         error_set(err, "%s is not a regular file", recording_path);
     arena_free(&scratch);
     if (!listener)
-        return NULL;
+        return nullptr;
     struct control_server *server = memory_zeroed(1, sizeof *server);
     server->listener = listener;
     server->lock = os_mutex_new();

@@ -57,7 +57,7 @@ static void sum_first_entries(struct callgrind *writer, const struct call_tree *
 {
     uint32_t *open_until =
         memory_zeroed(analysis_function_count(writer->job->analysis), sizeof *open_until);
-    vec_push(&writer->entries, {0}); // For the calls that only ever re-enter.
+    vec_push(&writer->entries, {}); // For the calls that only ever re-enter.
     for (uint32_t n = 1; n < tree->nodes.count; n++) {
         const struct call_node *node = &tree->nodes.items[n];
         if (n < open_until[node->function])
@@ -67,7 +67,7 @@ static void sum_first_entries(struct callgrind *writer, const struct call_tree *
         uint32_t *index = table_slot(&writer->entry_by_edge, table_pair(caller, node->function));
         if (!*index) {
             *index = (uint32_t)writer->entries.count;
-            vec_push(&writer->entries, {0});
+            vec_push(&writer->entries, {});
         }
         writer->entries.items[*index].total_ns += node->cost.total_ns;
         writer->entries.items[*index].total_wait_ns += node->cost.total_wait_ns;
@@ -126,7 +126,7 @@ static void write_functions(struct callgrind *writer)
 {
     const struct call_edges *unsorted = query_call_edges(writer->job->query);
     size_t count = analysis_function_count(writer->job->analysis), next = 0;
-    struct call_edges edges = {0};
+    struct call_edges edges = {};
     vec_each (edge, unsorted)
         vec_push(&edges, *edge);
     vec_sort(&edges, by_caller);
@@ -149,9 +149,8 @@ static void write_functions(struct callgrind *writer)
     vec_free(&edges);
 }
 
-bool export_callgrind(struct export_job *job, struct error *err)
+bool export_callgrind(struct export_job *job, struct error *)
 {
-    (void)err;
     struct callgrind writer = {.job = job, .out = &job->sink.out};
     const struct call_tree *tree = query_call_tree(job->query);
     sum_first_entries(&writer, tree);

@@ -57,7 +57,7 @@ void export_diff_svg(struct diff *diff, const char *title, struct sink *sink)
 {
     struct picture picture = {diff->metric, diff_whole_row(diff), diff_paths(diff),
                               diff->identities.items};
-    struct buffer subtitle = {0};
+    struct buffer subtitle = {};
     buffer_printf(&subtitle, "%s: ", figures[diff->metric]);
     append_change(&subtitle, diff->metric, picture.whole.within[OLD], picture.whole.within[NEW]);
     text_append(&subtitle, ". Colour is each path's change, with its callees.");
@@ -72,7 +72,7 @@ void export_diff_svg(struct diff *diff, const char *title, struct sink *sink)
         .describe = describe,
         .context = &picture,
     };
-    vec_push(&graph.nodes, {0});
+    vec_push(&graph.nodes, {});
     vec_each (row, &picture.paths) {
         uint64_t old = metric_own(diff->metric, &row->costs[OLD]);
         uint64_t new = metric_own(diff->metric, &row->costs[NEW]);

@@ -27,7 +27,7 @@ struct export_format {
     bool (*write)(struct export_job *job, struct error *err);
 };
 
-// `name` may be NULL, and the format is then told from `path`.
+// `name` may be null, and the format is then told from `path`.
 const struct export_format *export_format_find(const char *name, const char *path,
                                                struct error *err);
 

@@ -27,9 +27,8 @@ static void write_line(void *context, const struct call_node *node, struct span 
     vec_push(out, '\n');
 }
 
-bool export_folded(struct export_job *job, struct error *err)
+bool export_folded(struct export_job *job, struct error *)
 {
-    (void)err;
     static const struct stack_encoding encoding = {encode_frame, .visit = write_line};
     each_encoded_stack(job, &encoding, job);
     return true;

@@ -37,7 +37,7 @@ const struct export_format *export_format_find(const char *name, const char *pat
          format++)
         if (name ? strcmp(format->name, name) == 0 : is_implied(format, path))
             return format;
-    struct buffer known = {0};
+    struct buffer known = {};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         buffer_printf(&known, "%s%s", i ? ", " : "", formats[i].name);
     if (name)
@@ -45,12 +45,12 @@ const struct export_format *export_format_find(const char *name, const char *pat
     else
         error_set(err, "choose a format with --to: %s", text_of(&known));
     vec_free(&known);
-    return NULL;
+    return nullptr;
 }
 
 void export_note(struct export_job *job, const char *format, ...)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     va_list args;
     va_start(args, format);
     interner_add(&job->notes, span_of_text(arena_vprintf(&scratch, format, args)));
@@ -60,7 +60,7 @@ void export_note(struct export_job *job, const char *format, ...)
 
 void export_prepare_lines(struct export_job *job)
 {
-    VEC(uint32_t) functions = {0};
+    VEC(uint32_t) functions = {};
     vec_each (item, query_functions(job->query))
         vec_push(&functions, item->function);
     analysis_prepare_sources(job->analysis, functions.items, functions.count);

@@ -114,7 +114,7 @@ static void write_sample(void *context, const struct call_node *node, struct spa
 // looking for the file.
 static void write_mapping(struct pprof *pprof, uint32_t number, const struct profile_module *module)
 {
-    struct buffer build_id = {0};
+    struct buffer build_id = {};
     for (size_t i = 0; i < module->build_id.size; i++)
         buffer_printf(&build_id, "%02x", module->build_id.data[i]);
     size_t mapping = proto_begin(pprof->out, PPROF_MAPPING);
@@ -155,9 +155,8 @@ static void write_description(struct pprof *pprof, const struct profile *profile
         write_string(pprof, PPROF_COMMENT, *note);
 }
 
-bool export_pprof(struct export_job *job, struct error *err)
+bool export_pprof(struct export_job *job, struct error *)
 {
-    (void)err;
     static const struct stack_encoding encoding = {write_location, true, write_sample};
     const struct profile *profile = analysis_profile(job->analysis);
     struct pprof pprof = {

@@ -42,7 +42,7 @@ static void compress_out(struct sink *sink)
         sink->write_errno = ENOMEM;
         return;
     }
-    sink->out = (struct buffer){0};
+    sink->out = (struct buffer){};
     vec_reserve(&sink->out, libdeflate_gzip_compress_bound(compressor, plain.count));
     sink->out.count = libdeflate_gzip_compress(compressor, plain.items, plain.count,
                                                sink->out.items, sink->out.capacity);

@@ -10,7 +10,7 @@ void each_encoded_stack(struct export_job *job, const struct stack_encoding *enc
     const struct call_tree *tree = query_call_tree(job->query);
     struct frame_bytes *frames =
         memory_zeroed(analysis_function_count(job->analysis), sizeof *frames);
-    struct buffer encoded = {0};
+    struct buffer encoded = {};
     size_t *sizes = memory_zeroed(tree->nodes.count, sizeof *sizes), largest = 1;
     for (size_t n = 1; n < tree->nodes.count; n++) {
         const struct call_node *node = &tree->nodes.items[n];

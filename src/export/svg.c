@@ -73,9 +73,8 @@ static const char *without_folder(const char *command)
     return name;
 }
 
-bool export_svg(struct export_job *job, struct error *err)
+bool export_svg(struct export_job *job, struct error *)
 {
-    (void)err;
     const struct call_tree *tree = query_call_tree(job->query);
     const struct cost *whole = &tree->nodes.items[0].cost;
     struct flame_graph graph = {
@@ -100,7 +99,7 @@ bool export_svg(struct export_job *job, struct error *err)
                 metric_own(measure->metric, &tree->nodes.items[n].cost);
         }
     }
-    struct arena scratch = {0};
+    struct arena scratch = {};
     graph.subtitle = arena_printf(
         &scratch, "%s running, %s waiting, %s calls. Callees hang below their callers.",
         format_duration(cost_total_run_ns(whole)).text, format_duration(whole->total_wait_ns).text,

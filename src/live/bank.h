@@ -113,7 +113,8 @@ enum live_event_kind {
 enum live_wait_flag {
     LIVE_WAIT_MAY_NOT_BLOCK = 1,
     LIVE_WAIT_RESUMED = 2, // It goes on after a signal handler, and has been counted.
-    // An adapter gave the object, whose address leads nowhere. The event's `depth` is the holder's id.
+    // An adapter gave the object, whose address leads nowhere. The event's `depth` is the holder's
+    // id.
     LIVE_WAIT_MANAGED = 4,
     LIVE_WAIT_TAKES_INNER_WAKER = 8, // Whoever ends the native wait inside it has ended it.
 };
@@ -125,7 +126,7 @@ struct live_object {
 };
 
 struct live_waker {
-    _Alignas(8) uint32_t thread; // A serial number; 0 when it is not known.
+    alignas(8) uint32_t thread; // A serial number; 0 when it is not known.
     uint32_t path;
 };
 
@@ -163,8 +164,8 @@ struct live_bank {
     uint32_t tallies_read, events_read; // By the recorder.
     uint32_t unused;
     struct live_open_call open_calls[LIVE_TIMELINE_DEPTH];
-    _Alignas(64) struct live_tally tallies[LIVE_MAX_TALLIES];
+    alignas(64) struct live_tally tallies[LIVE_MAX_TALLIES];
     struct live_event events[LIVE_MAX_EVENTS];
     uint32_t used_slots[LIVE_MAX_USED_SLOTS];
-    _Alignas(64) struct live_slot slots[LIVE_TABLE_SLOTS];
+    alignas(64) struct live_slot slots[LIVE_TABLE_SLOTS];
 };

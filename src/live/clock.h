@@ -4,7 +4,6 @@
 #include "live/atomic.h"
 #include "live/limits.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 union live_clock_word {

@@ -35,11 +35,11 @@ struct live_shared {
     struct live_clock clock;
 
     // The recorder holds this as a robust lock, so the kernel marks it if the recorder is killed.
-    _Alignas(64) uint32_t recorder_lock;
+    alignas(64) uint32_t recorder_lock;
     uint32_t records_every_call;
 
     // Counters to wait on.
-    _Alignas(64) uint32_t request_bell;
+    alignas(64) uint32_t request_bell;
     uint32_t collector_bell;
     uint32_t sleepers; // Where there is no futex: threads that wait for the recorder.
 
@@ -59,7 +59,7 @@ struct live_shared {
     struct live_wake wakes[LIVE_WAKE_SLOTS];
     uint32_t label_buckets[LIVE_MAX_LABELS];
     struct live_label labels[LIVE_MAX_LABELS];
-    _Alignas(64) struct live_paths paths;
+    alignas(64) struct live_paths paths;
 };
 
 enum live_thread_state { LIVE_THREAD_FREE, LIVE_THREAD_RUNNING, LIVE_THREAD_ENDED };
@@ -80,7 +80,7 @@ struct live_thread {
     uint32_t tally_buckets[LIVE_TALLY_BUCKETS];
     struct live_bank banks[2];
     // Takes the calls made while the gate is closed. Nobody reads it.
-    _Alignas(64) struct live_slot discarded_slots[LIVE_TABLE_SLOTS];
+    alignas(64) struct live_slot discarded_slots[LIVE_TABLE_SLOTS];
 };
 
 // Mappings start at multiples of 64 KB on Windows.
@@ -94,7 +94,8 @@ static inline uint64_t live_thread_offset(uint32_t index)
 // In halves, since 32-bit code would need libgcc for the whole.
 static inline uint32_t live_lowest_bit(uint64_t bits)
 {
-    return (uint32_t)((uint32_t)bits ? __builtin_ctz((uint32_t)bits) : 32 + __builtin_ctz((uint32_t)(bits >> 32)));
+    return (uint32_t)((uint32_t)bits ? __builtin_ctz((uint32_t)bits)
+                                     : 32 + __builtin_ctz((uint32_t)(bits >> 32)));
 }
 
 // The first set bit from `index` on, in one of the threads' bitmaps; else LIVE_MAX_THREADS.

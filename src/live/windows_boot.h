@@ -14,7 +14,8 @@
                             each(NtUnmapViewOfSection) each(NtWaitForMultipleObjects)              \
                                 each(NtWaitForSingleObject) each(NtYieldExecution)                 \
                                     each(RtlAddFunctionTable) each(RtlDeleteFunctionTable)         \
-                                        each(RtlUnicodeToUTF8N) each(RtlUTF8ToUnicodeN) each(RtlSetEnvironmentVariable)
+                                        each(RtlUnicodeToUTF8N) each(RtlUTF8ToUnicodeN)            \
+                                            each(RtlSetEnvironmentVariable)
 
 #define LIVE_NT_NUMBER(name) LIVE_##name,
 enum live_nt_function { LIVE_NT_FUNCTIONS(LIVE_NT_NUMBER) LIVE_NT_FUNCTION_COUNT };

@@ -26,6 +26,6 @@ struct live_teb_state {
 #define LIVE_TEB_STATE(word_size)                                                                  \
     (((word_size) == 8 ? 0x1480 : 0xe10) + 64 * (word_size) - sizeof(struct live_teb_state))
 
-_Static_assert(offsetof(struct live_teb_state, tail_targets) ==
-                   offsetof(struct live_hook_state, tail_targets),
-               "hooks use the same offsets in both");
+static_assert(offsetof(struct live_teb_state, tail_targets) ==
+                  offsetof(struct live_hook_state, tail_targets),
+              "hooks use the same offsets in both");

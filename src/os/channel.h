@@ -8,18 +8,18 @@
 struct os_listener;
 struct os_channel;
 
-// A name that stands for this file, by whichever path it is reached. NULL when there is no file.
+// A name that stands for this file, by whichever path it is reached. Null when there is no file.
 char *os_channel_name_for_file(struct arena *owner, const char *path);
 
-// The names that may have a listener, ending with NULL.
+// The names that may have a listener, ending with null.
 const char **os_channel_names(struct arena *owner);
 
 struct os_listener *os_listen(const char *name, struct error *err);
-struct os_channel *os_accept(struct os_listener *listener); // NULL once it has been interrupted.
+struct os_channel *os_accept(struct os_listener *listener); // Null once it has been interrupted.
 void os_listener_interrupt(struct os_listener *listener);
 void os_listener_close(struct os_listener *listener);
 
-// NULL when nobody listens.
+// Null when nobody listens.
 struct os_channel *os_connect(const char *name);
 
 // Each waits at most `timeout_ms` for the other end. Receiving appends what has come, and is false

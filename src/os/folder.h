@@ -24,11 +24,11 @@ bool os_describe_path(const char *path, struct folder_entry *entry);
 // Sets `used_unix_ns` to now.
 void os_mark_used(const char *path);
 
-// Absolute, and through no link. NULL when there is no such file.
+// Absolute, and through no link. Null when there is no such file.
 char *os_resolve_path(struct arena *owner, const char *path);
 
-// The running executable; NULL when that is not known.
+// The running executable; null when that is not known.
 char *os_own_path(struct arena *owner);
 
-// Where the platform keeps this user's caches; NULL when there is no such place.
+// Where the platform keeps this user's caches; null when there is no such place.
 char *os_user_cache_folder(struct arena *owner);

@@ -3,7 +3,7 @@
 
 #include "base/span.h"
 
-// For hundreds of megabytes that are about to be filled. NULL when there is not enough memory.
+// For hundreds of megabytes that are about to be filled. Null when there is not enough memory.
 uint8_t *os_allocate_pages(size_t size);
 void os_free_pages(struct span pages);
 

@@ -20,7 +20,7 @@ static void work(void *context)
 void os_parallel_for(size_t count, os_job *job, void *context)
 {
     struct batch batch = {.job = job, .context = context, .count = count};
-    struct os_thread *helpers[OS_MAX_WORKERS] = {0};
+    struct os_thread *helpers[OS_MAX_WORKERS] = {};
     size_t workers = os_worker_count();
     for (size_t i = 1; i < workers && i < count; i++)
         helpers[i] = os_thread_start(work, &batch);

@@ -14,7 +14,7 @@ typedef void os_job(void *context, size_t index, size_t worker);
 void os_parallel_for(size_t count, os_job *job, void *context);
 
 struct os_thread;
-struct os_thread *os_thread_start(void (*run)(void *), void *context); // NULL when refused.
+struct os_thread *os_thread_start(void (*run)(void *), void *context); // Null when refused.
 void os_thread_join(struct os_thread *thread);
 
 struct os_mutex;

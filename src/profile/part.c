@@ -34,7 +34,7 @@ bool part_write(struct buffer *out, ZSTD_CCtx *zstd, const struct buffer columns
 {
     size_t start = out->count;
     vec_extend_to(out, start + PART_HEADER_BYTES);
-    struct buffer stored = {0};
+    struct buffer stored = {};
     bool compressed = true;
     for (size_t id = 0; id < FORMAT_COLUMNS; id++) {
         if (!columns[id].count)
@@ -57,7 +57,7 @@ bool part_write(struct buffer *out, ZSTD_CCtx *zstd, const struct buffer columns
 
 enum part_state part_read(struct cursor *in, struct part *part)
 {
-    *part = (struct part){0};
+    *part = (struct part){};
     uint32_t size = cursor_u32(in);
     uint64_t checksum = cursor_u64(in);
     struct cursor body = cursor_at(cursor_take(in, size), 0);

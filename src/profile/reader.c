@@ -28,9 +28,9 @@ static struct profile *blank_profile(const char *path, size_t file_bytes)
     profile->path = arena_text(&profile->storage->arena, span_of_text(path));
     profile->file_bytes = file_bytes;
     vec_push(&profile->modules, {.path = "", .name = "", .symbols = ""});
-    vec_push(&profile->coverage, {0});
+    vec_push(&profile->coverage, {});
     vec_push(&profile->functions, {.symbol = ""});
-    vec_push(&profile->paths, {0});
+    vec_push(&profile->paths, {});
     vec_push(&profile->processes, {.name = ""});
     vec_push(&profile->threads, {.name = ""});
     vec_push(&profile->objects, {.kind = "", .name = "", .symbol = ""});
@@ -87,19 +87,19 @@ struct profile *profile_parse(struct span bytes, const char *path, struct error 
 {
     struct cursor in = cursor_at(bytes, 0);
     if (!read_header(&in, path, err))
-        return NULL;
+        return nullptr;
     struct profile *profile = blank_profile(path, bytes.size);
     if (read_parts(profile, &in, err))
         return profile;
     profile_close(profile);
-    return NULL;
+    return nullptr;
 }
 
 struct profile *profile_open(const char *path, struct error *err)
 {
     struct span bytes;
     if (!os_map_file(path, &bytes, err))
-        return NULL;
+        return nullptr;
     struct profile *profile = profile_parse(bytes, path, err);
     if (profile)
         profile->storage->mapping = bytes;
@@ -116,7 +116,7 @@ bool profile_read_run(struct arena *owner, const char *path, struct profile_run 
     if (!os_map_file(path, &bytes, err))
         return false;
     struct cursor in = cursor_at(bytes, FORMAT_MAGIC_BYTES + sizeof(uint32_t));
-    size_t size = part_read(&in, &(struct part){0}) == PART_WHOLE ? in.offset : bytes.size;
+    size_t size = part_read(&in, &(struct part){}) == PART_WHOLE ? in.offset : bytes.size;
     struct profile *profile = profile_parse((struct span){bytes.data, size}, path, err);
     bool is_read = profile;
     if (is_read) {

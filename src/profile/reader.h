@@ -24,7 +24,7 @@ struct profile {
     VEC(struct profile_module) modules;
     VEC(struct profile_coverage) coverage; // Indexed by module; `module` is 0 where there is none.
     VEC(struct profile_function) functions;
-    VEC(struct profile_path) paths; // `name` is NULL but for tasks.
+    VEC(struct profile_path) paths; // `name` is null but for tasks.
     VEC(struct profile_process) processes;
     VEC(struct profile_thread) threads;
     VEC(struct profile_object) objects;
@@ -35,7 +35,7 @@ struct profile {
 
     bool has_ended;         // False while it is being written, and when it was cut short.
     struct profile_end end; // Without an end record, end_ns is that of the last slice.
-    const char *damage;     // A sentence on why reading stopped before the file's end, or NULL.
+    const char *damage;     // A sentence on why reading stopped before the file's end, or null.
 
     struct profile_storage *storage;
 };
@@ -66,5 +66,5 @@ struct profile_slice_reader *profile_slice_reader_new(const struct profile *, un
 void profile_slice_reader_free(struct profile_slice_reader *reader);
 
 // The slice belongs to the reader, and the caller may alter its items until the next call. Late
-// wakers are already filled in. NULL when the slice is malformed.
+// wakers are already filled in. Null when the slice is malformed.
 struct profile_slice *profile_read_slice(struct profile_slice_reader *reader, size_t index);

@@ -2,6 +2,8 @@
 // are fields from a later weft.
 #include "profile/storage.h"
 
+#include <stdckdint.h>
+
 static void read_run(struct profile *profile, struct cursor *in)
 {
     struct profile_run run;
@@ -123,7 +125,7 @@ static void read_object_name(struct profile *profile, struct cursor *in)
 
 static void read_coverage(struct profile *profile, struct cursor *in)
 {
-    struct profile_coverage coverage = {0};
+    struct profile_coverage coverage = {};
     coverage.module = take_item(in, profile->modules.count);
     coverage.functions = take_u32(in);
     coverage.instrumented = take_u32(in);
@@ -147,7 +149,7 @@ static struct slice_place take_slice_place(const struct profile_storage *storage
 {
     struct slice_place place = {.part = (uint32_t)storage->parts.count - 1};
     const struct slice_place *previous =
-        storage->places.count ? &storage->places.items[storage->places.count - 1] : NULL;
+        storage->places.count ? &storage->places.items[storage->places.count - 1] : nullptr;
     size_t columns = take_length(in, 1);
     for (size_t id = COLUMN_ACTIVITIES; id < COLUMN_ACTIVITIES + columns; id++) {
         uint64_t size = take_number(in);
@@ -167,7 +169,7 @@ static void read_slice(struct profile *profile, struct cursor *in)
     head.snapshot = take_u32(in);
     head.frame_label = take_below(in, profile->labels.count);
     head.start_ns = take_number(in);
-    if (__builtin_add_overflow(head.start_ns, take_number(in), &head.end_ns))
+    if (ckd_add(&head.end_ns, head.start_ns, take_number(in)))
         cursor_fail(in);
     uint64_t reach_ns = take_number(in);
     head.earliest_span_ns = head.start_ns - min_u64(reach_ns, head.start_ns);
@@ -202,7 +204,7 @@ static void read_note(struct profile *profile, struct cursor *in)
 
 static void read_end(struct profile *profile, struct cursor *in)
 {
-    struct profile_end end = {0};
+    struct profile_end end = {};
     end.end_ns = take_number(in);
     end.exit_status = (int32_t)take_u32(in);
     vec_extend_to(&end.interrupted, take_length(in, 5));

@@ -55,7 +55,7 @@ static bool open_columns(struct profile_slice_reader *reader, const struct slice
 {
     const struct part *part = &reader->profile->storage->parts.items[place->part];
     bool is_inflated = reader->inflated == part;
-    reader->inflated = NULL;
+    reader->inflated = nullptr;
     for (size_t id = COLUMN_ACTIVITIES; id < FORMAT_COLUMNS; id++) {
         if (column_users[id] && !(column_users[id] & reader->contents))
             continue;
@@ -254,7 +254,7 @@ static void read_activity(struct profile_slice_reader *reader, struct profile_ac
 struct profile_slice *profile_read_slice(struct profile_slice_reader *reader, size_t index)
 {
     if (!open_columns(reader, &reader->profile->storage->places.items[index]))
-        return NULL;
+        return nullptr;
     const struct profile_slice_head *head = &reader->profile->slices.items[index];
     struct profile_slice *slice = &reader->slice;
     slice->snapshot = head->snapshot;
@@ -277,6 +277,6 @@ struct profile_slice *profile_read_slice(struct profile_slice_reader *reader, si
 
     for (size_t id = 0; id < FORMAT_COLUMNS; id++)
         if (reader->in[id].failed)
-            return NULL;
+            return nullptr;
     return slice;
 }

@@ -53,7 +53,7 @@ static void write_part(struct profile_writer *writer)
     settle_paths(writer);
     if (!writer->columns[COLUMN_RECORDS].count)
         return;
-    struct buffer part = {0};
+    struct buffer part = {};
     if (!writer->has_failed &&
         !(writer->zstd && part_write(&part, writer->zstd, writer->columns))) {
         writer->has_failed = true;

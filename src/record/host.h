@@ -15,7 +15,7 @@ struct host_memory;
 struct host_memory *host_memory_new(struct error *err);
 void host_memory_free(struct host_memory *memory);
 struct live_shared *host_memory_shared(const struct host_memory *memory);
-struct live_thread *host_memory_thread(struct host_memory *memory, uint32_t index); // Or NULL.
+struct live_thread *host_memory_thread(struct host_memory *memory, uint32_t index); // Or null.
 
 // Waits until a shared word is rung, unless it no longer holds the value.
 void host_wait(uint32_t *word, uint32_t value, uint64_t timeout_ns);
@@ -25,7 +25,7 @@ void host_ring(uint32_t *word);
 void host_become_punctual(void);
 void host_sleep_until(uint64_t ns);
 
-// A process of the program, as one of its threads describes it. NULL when it has ended, may not be
+// A process of the program, as one of its threads describes it. Null when it has ended, may not be
 // inspected, or is not the one meant.
 struct host_process;
 struct host_process *host_process_open(const struct live_thread *thread, uint64_t identity);
@@ -40,7 +40,7 @@ typedef bool host_pc_test(const void *context, uint64_t pc);
 bool host_process_pause(struct host_process *process, host_pc_test *is_in_way, const void *context);
 void host_process_resume(struct host_process *process);
 
-// Whether it has exited or become another program. `process` may be NULL.
+// Whether it has exited or become another program. `process` may be null.
 bool host_process_is_gone(struct host_process *process, uint32_t pid);
 
 struct host_thread_facts {
@@ -53,7 +53,7 @@ bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *
 
 extern const char host_descriptor_word[];
 
-// What the descriptor is open on; NULL when that is not known.
+// What the descriptor is open on; null when that is not known.
 char *host_describe_descriptor(struct arena *owner, uint32_t pid, uint64_t descriptor);
 
 // The id of the thread that holds a lock, or that is being joined; 0 when it cannot be known.
@@ -76,7 +76,7 @@ struct host_code_list {
 struct host_code_list host_find_code(struct arena *owner, uint32_t tid,
                                      const struct live_request *);
 
-// Tells files apart, and a file from what it was before it was rebuilt. NULL when it is gone.
+// Tells files apart, and a file from what it was before it was rebuilt. Null when it is gone.
 char *host_file_identity(struct arena *owner, const char *path);
 
 bool host_is_system_file(const char *path);
@@ -109,7 +109,7 @@ struct host_duty {
     bool ends_every_leap;
 };
 
-extern const struct host_duty host_duties[]; // Ends with a NULL symbol.
+extern const struct host_duty host_duties[]; // Ends with a null symbol.
 
 // Runs the program, and serves its processes until they have all ended. Calls session_begin once
 // the program is sure to run. Sets the exit status, also on failure.

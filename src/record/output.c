@@ -19,13 +19,13 @@ static void create_new(struct output *output, const char *stem, const char *suff
         output->file = os_create_file(output->draft, true);
     }
     if (!output->file)
-        output->draft = NULL;
+        output->draft = nullptr;
 }
 
 static void open_named_after(struct output *output, const char *program)
 {
     char moment[32];
-    time_t now = time(NULL);
+    time_t now = time(nullptr);
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime(&now));
     const char *stem = arena_printf(&output->arena, "%.200s-%s", path_last_part(program), moment);
     create_new(output, stem, ".weft");
@@ -48,7 +48,7 @@ struct output *output_open(const char *path, const char *program, struct error *
 {
     if (path && control_is_live(path)) {
         error_set(err, "%s is still being recorded; choose another file with -o", path);
-        return NULL;
+        return nullptr;
     }
     struct output *output = memory_zeroed(1, sizeof *output);
     if (path)
@@ -60,7 +60,7 @@ struct output *output_open(const char *path, const char *program, struct error *
     error_set(err, "cannot write %s: %s; choose another place with -o FILE", output->path,
               strerror(errno));
     output_free(output);
-    return NULL;
+    return nullptr;
 }
 
 bool output_commit(struct output *output, struct error *err)
@@ -70,7 +70,7 @@ bool output_commit(struct output *output, struct error *err)
         return false;
     const char *absolute = os_resolve_path(&output->arena, output->final);
     output->final = absolute ? absolute : output->final;
-    output->draft = NULL;
+    output->draft = nullptr;
     return true;
 }
 

@@ -8,13 +8,13 @@
 
 struct output {
     const char *path;  // As the user will see it.
-    const char *draft; // Where the file is now. NULL for a device or pipe, written in place.
+    const char *draft; // Where the file is now. Null for a device or pipe, written in place.
     const char *final; // Absolute.
     FILE *file;
     struct arena arena;
 };
 
-// With a NULL `path`, takes a new name made from the program's.
+// With a null `path`, takes a new name made from the program's.
 struct output *output_open(const char *path, const char *program, struct error *err);
 bool output_commit(struct output *output, struct error *err);
 

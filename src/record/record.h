@@ -14,17 +14,17 @@ struct record_pattern {
 };
 
 struct record_options {
-    char **command;     // Ends with NULL.
-    const char *output; // NULL: a new file, named after the program.
+    char **command;     // Ends with null.
+    const char *output; // Null: a new file, named after the program.
     VEC(struct record_pattern) patterns;
     bool starts_paused, records_every_call, is_quiet;
-    bool keeps_managed_calls; // The JIT inlines none of the methods that are instrumented.
+    bool keeps_managed_calls;       // The JIT inlines none of the methods that are instrumented.
     uint64_t delay_ns, duration_ns; // 0 for none.
 };
 
 struct record_result {
     int exit_status;
-    char *path; // Of the recording, for the caller to free; NULL when none was made.
+    char *path; // Of the recording, for the caller to free; null when none was made.
 };
 
 // The option's name, without dashes.

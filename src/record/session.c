@@ -18,7 +18,7 @@ const char *pattern_option(enum pattern_use use)
 void session_note(struct session *session, const char *format, ...)
 {
     enum { MAX_NOTES = 200 };
-    struct arena scratch = {0};
+    struct arena scratch = {};
     va_list args;
     va_start(args, format);
     const char *note = arena_vprintf(&scratch, format, args);
@@ -75,7 +75,7 @@ static void append_word(struct buffer *words, const char *word)
 static bool start_writing(struct session *session, struct error *err)
 {
     const struct record_options *options = session->options;
-    struct buffer command = {0}, instrumentation = {0};
+    struct buffer command = {}, instrumentation = {};
     for (char **word = options->command; *word; word++)
         append_word(&command, *word);
     vec_each (pattern, &options->patterns) {

@@ -22,7 +22,7 @@ struct session {
     struct os_mutex *lock;
     struct profile_writer *writer;
     struct output *output;
-    struct collector *collector; // NULL until the program has started.
+    struct collector *collector; // Null until the program has started.
     struct ticker *ticker;
     struct control_server *control;
     struct interner notes;

@@ -44,7 +44,7 @@ struct ticker *ticker_start(struct live_clock *clock)
     if (ticker->thread)
         return ticker;
     free(ticker);
-    return NULL;
+    return nullptr;
 }
 
 void ticker_stop(struct ticker *ticker)

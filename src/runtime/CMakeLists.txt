@@ -25,6 +25,7 @@ function(cross_build_image name)
     set(elf ${CMAKE_CURRENT_BINARY_DIR}/${name}.elf)
     file(GLOB headers CONFIGURE_DEPENDS *.h ${WEFT_SYSTEM}/*.h ../live/*.h ../../include/*.h)
     get_directory_property(warnings COMPILE_OPTIONS)
+    list(FILTER warnings INCLUDE REGEX "-W")
     add_custom_command(OUTPUT ${elf} DEPENDS ${sources} ${headers} ${script} COMMAND_EXPAND_LISTS
         COMMAND cc -std=gnu23 -g "${warnings}" ${compile_flags} ${link_flags} ${ARGN}
                 -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include ${sources} -o ${elf})

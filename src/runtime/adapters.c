@@ -40,7 +40,8 @@ void adapters_watch_variable(struct thread *thread, const char *name, uintptr_t 
     request->descriptor = adapter;
     if (recorder_ask(thread, LIVE_REQUEST_VARIABLES) && request->answer == LIVE_ANSWER_LEND) {
         is_lent[adapter] = true;
-        system_lend_variables(adapter, request->address, process.shared->variables[adapter][IS_32_BIT]);
+        system_lend_variables(adapter, request->address,
+                              process.shared->variables[adapter][IS_32_BIT]);
     } else {
         refused.address = address;
         refused.modules_version = process.modules_version;
@@ -66,7 +67,8 @@ static void end_announced_wait(struct thread *thread, uint64_t object)
     if (wait->object.kind != LIVE_WAIT_CUSTOM || wait->object.address != object)
         return;
     // Taking a free lock is quicker than this, and handing one over is slower.
-    bool has_waited = time_between(thread->stack->wait_start, timing_now()) > process.tick_cycles / 100;
+    bool has_waited =
+        time_between(thread->stack->wait_start, timing_now()) > process.tick_cycles / 100;
     wait_end(thread, has_waited ? WAIT_WOKEN : WAIT_DID_NOT_BLOCK);
 }
 
@@ -98,7 +100,8 @@ static void begin_managed_wait(struct thread *thread, const struct live_managed_
     if (wait.object.kind != LIVE_WAIT_COLLECTION)
         wait.object.flags |= LIVE_WAIT_TAKES_INNER_WAKER;
     if (wait_begin(thread, wait))
-        thread->view->events[(thread->bank->event_count - 1) % MAPPED_EVENTS].depth = managed->holder_tid;
+        thread->view->events[(thread->bank->event_count - 1) % MAPPED_EVENTS].depth =
+            managed->holder_tid;
     else if (wait.object.kind == LIVE_WAIT_COLLECTION)
         thread->stack->wait.object.flags &= ~LIVE_WAIT_TAKES_INNER_WAKER;
 }

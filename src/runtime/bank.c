@@ -63,7 +63,7 @@ struct live_slot *bank_add_slot(struct thread *thread, uint32_t row, uint32_t fu
 {
     if (IS_32_BIT && thread->hooks.slots == (uintptr_t)no_slots) {
         if (!place_map_slots(thread->place))
-            return NULL;
+            return nullptr;
         bank_choose_slots(thread);
     }
     struct live_bank *bank = thread->bank;
@@ -80,5 +80,5 @@ struct live_slot *bank_add_slot(struct thread *thread, uint32_t row, uint32_t fu
         }
         return &slots[i];
     }
-    return NULL;
+    return nullptr;
 }

@@ -64,10 +64,10 @@ static inline struct live_slot *bank_find_slot(struct thread *thread, uint32_t r
     for (unsigned probe = 0; row && probe < LIVE_ROW_SLOTS; probe++)
         if (slot[probe].function == function)
             return &slot[probe];
-    return NULL;
+    return nullptr;
 }
 
-// NULL when other calls have taken all of its places.
+// Null when other calls have taken all of its places.
 struct live_slot *bank_add_slot(struct thread *thread, uint32_t row, uint32_t function);
 
 // Points hooks at the bank's slots, or at the discarded ones while the gate is closed.

@@ -108,7 +108,7 @@ static void count_call(struct thread *thread, uint32_t edge, uint32_t caller, ui
 // A tail call to a function that is already in the chain of tail calls reuses its frame.
 static bool reuse_tail_frame(struct thread *thread, uint32_t function, uint64_t sp)
 {
-    const struct live_frame *reused = NULL;
+    const struct live_frame *reused = nullptr;
     for (const struct live_frame *frame = top_frame(thread); frame_sp(frame) == sp; frame--)
         if (path_function(frame_path(frame)) == function)
             reused = frame;
@@ -160,7 +160,8 @@ static void enter_untimed(struct thread *thread, uint32_t edge, uint32_t functio
     }
     if (!caller->row)
         caller->row = path_row(caller->path);
-    struct live_slot *slot = row || is_leaf ? bank_add_slot(thread, caller->row, function) : NULL;
+    struct live_slot *slot =
+        row || is_leaf ? bank_add_slot(thread, caller->row, function) : nullptr;
     if (slot)
         slot->callee_row = row;
     if (row) {

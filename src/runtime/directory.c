@@ -32,14 +32,14 @@ static uint64_t *add_listing(struct stack *stack, uint64_t page)
             return place;
     }
     count_loss(LIVE_LOSS_FIBERS);
-    return NULL;
+    return nullptr;
 }
 
 static void remove_listing(uint64_t **place)
 {
     if (*place)
         live_store(*place, REMOVED);
-    *place = NULL;
+    *place = nullptr;
 }
 
 void directory_list(struct stack *stack, uint64_t sp)
@@ -66,7 +66,7 @@ void directory_remove(struct stack *stack)
 static inline __attribute__((always_inline)) struct stack *
 search(uint64_t low, uint64_t high, uint64_t sp, bool (*matches)(const struct stack *, uint64_t))
 {
-    struct stack *best = NULL;
+    struct stack *best = nullptr;
     for (uint64_t page = low >> PAGE_BITS; page <= high >> PAGE_BITS; page++) {
         const uint64_t *bucket = bucket_of(page);
         for (unsigned i = 0; i < PROBED_LISTINGS && bucket[i]; i++) {

@@ -13,7 +13,7 @@ static inline bool directory_is_listed(const struct stack *stack, uint64_t sp)
            (stack->listed_page && !((sp ^ stack->start_sp) >> DIRECTORY_PAGE_BITS));
 }
 
-// The stack that was last saved at `sp` or a return address below it; or another, or NULL.
+// The stack that was last saved at `sp` or a return address below it; or another, or null.
 static inline struct stack **directory_hint(uint64_t sp)
 {
     extern struct stack *directory_hints[];

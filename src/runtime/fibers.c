@@ -148,7 +148,7 @@ static struct stack *begin_fiber(struct thread *thread, uint64_t sp)
     struct stack *stack = stack_new(LIVE_PATH_FIBER, sp);
     if (!stack) {
         count_loss(LIVE_LOSS_FIBERS);
-        return NULL;
+        return nullptr;
     }
     stack->fiber = live_add(&process.shared->last_fiber, 1) + 1;
     stack->awaits_entry = true;
@@ -165,7 +165,7 @@ static struct stack *running_stack_around(const struct thread *thread, uint64_t 
             return stack;
         low = stack->interrupted ? stack->interrupted->saved_sp : 0;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void land(struct thread *thread, const struct stack *stack, uint64_t sp)
@@ -194,9 +194,9 @@ static struct stack *find_suspended(struct leap leap, bool is_landing)
         return stack;
     stack = directory_find_around(leap.to_sp);
     if (!stack || stack->start_sp == leap.to_sp)
-        return NULL;
+        return nullptr;
     // A swap goes back to where a swap left. Elsewhere, it starts a fiber inside that stack.
-    return !leap.saves_old_stack || stack->left_by_jump ? stack : NULL;
+    return !leap.saves_old_stack || stack->left_by_jump ? stack : nullptr;
 }
 
 __attribute__((flatten)) bool fibers_swap_quickly(struct thread *thread, uint64_t from_sp,
@@ -238,10 +238,10 @@ void fibers_leap(struct thread *thread, struct leap leap)
     bool is_landing = IS_32_BIT || leap.final_sp % 16 == 0;
     struct stack *own = is_landing && !leap.saves_old_stack
                             ? running_stack_around(thread, leap.from_sp, leap.to_sp)
-                            : NULL;
+                            : nullptr;
     bool is_plain =
         !process.has_fibers || (own == thread->stack && lands_at_call(thread, leap.final_sp));
-    next = is_plain ? NULL : find_suspended(leap, is_landing);
+    next = is_plain ? nullptr : find_suspended(leap, is_landing);
     if (own && (!next || next->start_sp > own->start_sp)) {
         // A C library's longjmp drops a return address, and lands with setjmp's two arguments still
         // pushed. A frame that has ended may lie where they do.
@@ -263,7 +263,7 @@ void fibers_find_stack(struct thread *thread, uint64_t sp)
 {
     uint64_t low = frame_sp(top_frame(thread));
     struct stack *own = running_stack_around(thread, low, sp);
-    struct stack *next = own || !process.has_fibers ? NULL : directory_find_around(sp);
+    struct stack *next = own || !process.has_fibers ? nullptr : directory_find_around(sp);
     if (next)
         switch_to(thread, next, (struct leap){low, sp, sp, false});
     else

@@ -30,7 +30,7 @@ static void *take_freed(struct size_class *class)
         if (live_replace(&class->free_list, &head, next_version(head, live_load(block))))
             return block;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *take_fresh(struct size_class *class, unsigned bits)

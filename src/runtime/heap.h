@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-// Not zeroed. NULL when there is no memory.
+// Not zeroed. Null when there is no memory.
 void *heap_alloc(size_t bytes);
 void heap_free(void *block, size_t bytes);
 

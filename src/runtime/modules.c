@@ -62,7 +62,7 @@ const struct live_area *modules_area_at(uint64_t pc)
     for (const struct live_area *area = areas; area < areas + live_load(&area_count); area++)
         if (pc - area->start < live_load(&area->size))
             return area;
-    return NULL;
+    return nullptr;
 }
 
 bool modules_include(uint64_t address)
@@ -96,16 +96,19 @@ static enum target_kind follow(uintptr_t address)
             address += 4;
         else if (code[0] == 0x48 && read_i32(address) == HOT_PATCH_NO_OP)
             address += 8;
-        else if (code[0] == 0xf2 || (!IS_32_BIT && code[0] == 0x48 && code[1] == 0xff)) // bnd, or rex.w
+        else if (code[0] == 0xf2 ||
+                 (!IS_32_BIT && code[0] == 0x48 && code[1] == 0xff)) // bnd, or rex.w
             address += 1;
         else if (code[0] == 0xe9)
             address += 5 + (uint64_t)(int64_t)read_i32(address + 1);
         else if (code[0] == 0xeb)
             address += 2 + (uint64_t)(int64_t)(int8_t)code[1];
         else if (code[0] == 0xff && code[1] == 0x25)
-            address = *(const uintptr_t *)((IS_32_BIT ? 0 : address + 6) + (uintptr_t)(intptr_t)read_i32(address + 2));
+            address = *(const uintptr_t *)((IS_32_BIT ? 0 : address + 6) +
+                                           (uintptr_t)(intptr_t)read_i32(address + 2));
         else
-            return !IS_32_BIT && code[0] == 0x68 ? TARGET_UNRESOLVED : TARGET_FOREIGN; // A lazy stub pushes.
+            return !IS_32_BIT && code[0] == 0x68 ? TARGET_UNRESOLVED
+                                                 : TARGET_FOREIGN; // A lazy stub pushes.
     }
     return TARGET_FOREIGN;
 }

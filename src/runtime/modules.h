@@ -18,7 +18,7 @@ enum target_kind { TARGET_INSTRUMENTED, TARGET_FOREIGN, TARGET_UNRESOLVED };
 // Whether a jump to this address leads to an entry hook.
 enum target_kind modules_classify_target(struct thread *thread, uint64_t target);
 
-// The area that holds this address; NULL when it is in none.
+// The area that holds this address; null when it is in none.
 const struct live_area *modules_area_at(uint64_t pc);
 
 // The address in the program for which an address in a trampoline stands.

@@ -51,7 +51,8 @@ static bool map_logs(struct place *place)
         return false;
     struct bank_view *views = place->banks;
     views[0].bank = place->live->banks;
-    views[1].bank = map_part(place, views[1].bank, offsetof(struct live_thread, banks[1]), bank_bytes);
+    views[1].bank =
+        map_part(place, views[1].bank, offsetof(struct live_thread, banks[1]), bank_bytes);
     for (unsigned i = 0; i < 2; i++)
         views[i].events = BANK_PART(place, i, views[i].events, events, MAPPED_EVENTS);
     return views[1].bank && views[0].events && views[1].events;

@@ -33,8 +33,8 @@ bool recorder_ask(struct thread *thread, enum live_request_kind kind)
     request->kind = kind;
     request->image = process.image;
     live_store(&request->is_pending, 1);
-    live_or(&process.shared->threads_requesting[thread->place->index / 64], UINT64_C(1)
-                                                                         << thread->place->index % 64);
+    live_or(&process.shared->threads_requesting[thread->place->index / 64],
+            UINT64_C(1) << thread->place->index % 64);
     ring(&process.shared->request_bell);
     while (live_load(&request->is_pending) && system_recorder_is_alive())
         system_wait(&request->is_pending, 1);

@@ -11,19 +11,19 @@ enum { FIRST_CAPACITY = 16 };
 // Above every stack pointer, and odd, as a stamped frame's is.
 #define ROOT_SP (UINTPTR_MAX - 2)
 
-_Static_assert(sizeof(struct stack) <= 256, "a fiber would take a larger block");
+static_assert(sizeof(struct stack) <= 256, "a fiber would take a larger block");
 
 static struct stack *allocate(uint32_t capacity)
 {
     struct stack *stack = heap_alloc(sizeof *stack);
-    struct live_frame *frames = stack ? heap_alloc(capacity * sizeof *frames) : NULL;
+    struct live_frame *frames = stack ? heap_alloc(capacity * sizeof *frames) : nullptr;
     if (frames) {
         *stack = (struct stack){.frames = frames, .capacity = capacity};
         return stack;
     }
     if (stack)
         heap_free(stack, sizeof *stack);
-    return NULL;
+    return nullptr;
 }
 
 struct stack *stack_new(uint32_t root_path, uint64_t start_sp)
@@ -48,7 +48,7 @@ struct stack *stack_copy(const struct thread *owner)
     const struct stack *original = owner->stack;
     struct stack *copy = allocate(original->capacity);
     if (!copy)
-        return NULL;
+        return nullptr;
     copy_frames(copy->frames, owner);
     copy->depth = top_depth(owner);
     copy->stamped_depth = original->stamped_depth;

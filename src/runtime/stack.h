@@ -3,7 +3,7 @@
 
 #include "runtime/state.h"
 
-// NULL when there is no memory.
+// Null when there is no memory.
 struct stack *stack_new(uint32_t root_path, uint64_t start_sp);
 struct stack *stack_copy(const struct thread *owner);
 void stack_free(struct stack *stack);

@@ -95,7 +95,7 @@ struct thread {
     uint64_t deferred_signals;
     uint64_t clones_under_way; // Children that still share this struct.
 
-    struct live_thread *live; // NULL: the thread is not recorded.
+    struct live_thread *live; // Null: the thread is not recorded.
     struct live_bank *bank;
     struct bank_view *view; // Of that bank.
     struct place *place;

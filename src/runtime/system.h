@@ -7,7 +7,7 @@
 
 struct thread;
 
-// Zeroed private memory; NULL when there is none.
+// Zeroed private memory; null when there is none.
 void *system_map(size_t bytes);
 void system_unmap(void *memory, size_t bytes);
 

@@ -27,7 +27,7 @@ static struct thread *take_place(void)
 {
     struct place *place = place_take();
     if (!place)
-        return NULL;
+        return nullptr;
     struct thread *thread = place->thread;
     if (!thread)
         thread = place->thread = heap_alloc(sizeof *thread);
@@ -65,7 +65,7 @@ static void announce(struct thread *thread, struct thread_identity identity)
 
 struct thread *thread_begin(struct thread_identity identity, struct stack *stack)
 {
-    struct thread *thread = stack && system_recorder_is_alive() ? take_place() : NULL;
+    struct thread *thread = stack && system_recorder_is_alive() ? take_place() : nullptr;
     if (!thread) {
         if (stack)
             stack_free(stack);
@@ -82,7 +82,7 @@ struct thread *thread_begin(struct thread_identity identity, struct stack *stack
     thread->stamp = timing_now();
     stack->changed_at = thread->stamp;
     stack_mount(thread, stack);
-    thread->home_stack = stack->fiber ? NULL : stack;
+    thread->home_stack = stack->fiber ? nullptr : stack;
     timing_enter_region(thread);
     bank_open(thread, 0);
     bank_event(thread, LIVE_EVENT_STEP_ASIDE, 0);
@@ -113,7 +113,7 @@ void thread_end(struct thread *thread)
     thread_leave_runtime(thread);
     directory_remove(thread->stack);
     stack_free(thread->stack);
-    thread->stack = NULL;
+    thread->stack = nullptr;
     thread->live->end_stamp = thread->stamp;
     thread_stop_recording();
     live_store(&thread->live->state, LIVE_THREAD_ENDED);

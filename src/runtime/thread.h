@@ -21,7 +21,7 @@ static inline uint32_t process_new_serial(void)
     return live_add(&process.shared->last_process_serial, 1) + 1;
 }
 
-// Gives the calling thread its state, with `stack` as its own. If the stack is NULL or there is
+// Gives the calling thread its state, with `stack` as its own. If the stack is null or there is
 // no room, the thread runs on unrecorded.
 struct thread *thread_begin(struct thread_identity identity, struct stack *stack);
 

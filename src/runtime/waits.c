@@ -21,11 +21,11 @@ static uint64_t *find_object(uint64_t address, bool may_add)
     for (uint64_t *place = first; place < first + OBJECT_PROBES; place++) {
         uint64_t found = live_load(place);
         if (!found && (!may_add || live_replace(place, &found, address)))
-            return may_add ? place : NULL;
+            return may_add ? place : nullptr;
         if (found % ONE_GENERATION == address)
             return place;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct live_object wait_object(enum live_wait_kind kind, uint64_t address)
@@ -70,13 +70,14 @@ static struct live_waker last_waker(const struct thread *thread, uint64_t key)
     __atomic_load(&slot->waker, &waker, __ATOMIC_RELAXED);
     // Fibers on one thread can wake each other, but a thread cannot wake itself.
     bool is_possible = waker.thread != thread->live->serial || process.has_fibers;
-    return key && slot->key == key && is_possible ? waker : (struct live_waker){0};
+    return key && slot->key == key && is_possible ? waker : (struct live_waker){};
 }
 
 bool wait_begin(struct thread *thread, struct wait wait)
 {
     struct wait *outer = &thread->stack->wait;
-    bool is_lock = wait.object.kind == LIVE_WAIT_MUTEX || wait.object.kind == LIVE_WAIT_CRITICAL_SECTION;
+    bool is_lock =
+        wait.object.kind == LIVE_WAIT_MUTEX || wait.object.kind == LIVE_WAIT_CRITICAL_SECTION;
     if ((outer->object.flags & LIVE_WAIT_TAKES_INNER_WAKER) && wait.wake_key && !is_lock)
         outer->wake_key = wait.wake_key;
     if (outer->object.kind)
@@ -110,5 +111,5 @@ void wait_abandon_syscall(struct thread *thread)
 {
     if (thread->stack->syscall.is_waiting)
         wait_end(thread, WAIT_ABANDONED);
-    thread->stack->syscall = (struct syscall_state){0};
+    thread->stack->syscall = (struct syscall_state){};
 }

@@ -45,7 +45,7 @@ static void close_analysis(struct served_recording *recording)
 {
     for (size_t i = 0; i < KEPT_QUERIES; i++) {
         kept_query_free(recording->queries[i]);
-        recording->queries[i] = NULL;
+        recording->queries[i] = nullptr;
     }
     if (recording->analysis)
         analysis_close(recording->analysis);
@@ -54,7 +54,7 @@ static void close_analysis(struct served_recording *recording)
 // On failure the old analysis stays.
 static bool open_if_changed(struct served_recording *recording, struct error *err)
 {
-    struct folder_entry file = {0};
+    struct folder_entry file = {};
     if (os_describe_path(recording->path, &file) && recording->analysis &&
         file.bytes == recording->file.bytes &&
         file.modified_unix_ns == recording->file.modified_unix_ns)
@@ -81,7 +81,7 @@ struct served_recording *served_recording_open(const char *path, const char *sym
     if (open_if_changed(recording, err))
         return recording;
     served_recording_close(recording);
-    return NULL;
+    return nullptr;
 }
 
 void served_recording_close(struct served_recording *recording)
@@ -109,7 +109,7 @@ static struct kept_query *read_selection(const struct question *question, struct
             continue;
         if (!selection_set(&kept->selection, given->name, given->value, err)) {
             kept_query_free(kept);
-            return NULL;
+            return nullptr;
         }
     }
     return kept;
@@ -128,7 +128,7 @@ static struct query *query_for(struct served_recording *recording, const struct 
         return queries[0]->query;
     struct kept_query *wanted = read_selection(question, err);
     if (!wanted)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < KEPT_QUERIES; i++) {
         bool is_same = queries[i] && strcmp(key_of(queries[i]), key_of(wanted)) == 0;
         if (!is_same && i < KEPT_QUERIES - 1)
@@ -165,8 +165,8 @@ static uint32_t last_snapshot(const struct profile *profile)
 bool served_recording_control(struct served_recording *recording, enum control_command command,
                               struct buffer *out, struct error *err)
 {
-    struct arena scratch = {0};
-    struct control_reply reply = {0};
+    struct arena scratch = {};
+    struct control_reply reply = {};
     bool is_live = control_send(&scratch, recording->path, command, &reply, err);
     arena_free(&scratch);
     if (!is_live && command != CONTROL_IDENTIFY)

@@ -6,7 +6,7 @@
 
 struct served_recording;
 
-// `symbols_folder` may be NULL, and must outlive it.
+// `symbols_folder` may be null, and must outlive it.
 struct served_recording *served_recording_open(const char *path, const char *symbols_folder,
                                                struct error *err);
 void served_recording_close(struct served_recording *recording);

@@ -59,22 +59,22 @@ static bool is_from_own_page(const struct mg_connection *connection)
            (!origin || (strncmp(origin, "http://", 7) == 0 && strcmp(origin + 7, host) == 0));
 }
 
-// What follows the secret, or NULL. The time taken does not tell how much of a guess was right.
+// What follows the secret, or null. The time taken does not tell how much of a guess was right.
 static const char *after_secret(const char *path, const char *secret)
 {
     size_t size = strlen(secret);
     if (!path || strlen(path) < size)
-        return NULL;
+        return nullptr;
     uint8_t difference = 0;
     for (size_t i = 0; i < size; i++)
         difference |= (uint8_t)(path[i] ^ secret[i]);
-    return difference ? NULL : path + size;
+    return difference ? nullptr : path + size;
 }
 
 static bool ask(struct server *server, const char *name, const char *query_string,
                 struct buffer *out, struct error *err)
 {
-    struct buffer copy = {0};
+    struct buffer copy = {};
     struct mg_header fields[MOST_PARAMETERS];
     struct parameter parameters[MOST_PARAMETERS];
     struct question question = {name, parameters, 0};
@@ -97,7 +97,7 @@ static int serve_api(struct server *server, struct mg_connection *connection, co
     if (strcmp(request->request_method, changes_capture ? "POST" : "GET") != 0)
         return refuse(connection, 405, changes_capture ? "This needs POST." : "This needs GET.");
 
-    struct buffer out = {0};
+    struct buffer out = {};
     struct error err;
     bool is_answered =
         command == CONTROL_COMMANDS
@@ -112,7 +112,7 @@ static int serve_api(struct server *server, struct mg_connection *connection, co
 
 static int redirect_to_page(const struct server *server, struct mg_connection *connection)
 {
-    struct buffer location = {0};
+    struct buffer location = {};
     buffer_printf(&location, "Location: %s\r\n", server->root);
     int status = reply(connection, 303, "text/plain", text_of(&location), span_of_text(""));
     vec_free(&location);
@@ -142,7 +142,7 @@ static const char *new_secret_path(struct arena *owner, struct error *err)
 {
     uint8_t secret[SECRET_BYTES];
     if (!os_random_bytes(secret, sizeof secret, err))
-        return NULL;
+        return nullptr;
     const char *digits = "";
     for (size_t i = 0; i < sizeof secret; i++)
         digits = arena_printf(owner, "%s%02x", digits, secret[i]);
@@ -163,7 +163,7 @@ static bool listen_on_loopback(struct server *server, uint16_t port, struct erro
         "10000",
         "max_request_size",
         "262144",
-        NULL,
+        nullptr,
     };
     struct mg_callbacks callbacks = {.begin_request = serve};
     struct mg_server_port bound;
@@ -186,7 +186,7 @@ struct server *server_start(struct served_recording *recording, uint16_t port, s
     struct server *server = memory_zeroed(1, sizeof *server);
     *server = (struct server){.recording = recording, .is_launched = ATOMIC_FLAG_INIT};
     mg_init_library(0);
-    page_write(&server->page, (struct span){0});
+    page_write(&server->page, (struct span){});
     server->root = new_secret_path(&server->texts, err);
     server->launch_path = new_secret_path(&server->texts, err);
     if (server->root && server->launch_path && listen_on_loopback(server, port, err))
@@ -196,7 +196,7 @@ struct server *server_start(struct served_recording *recording, uint16_t port, s
     vec_free(&server->page);
     arena_free(&server->texts);
     free(server);
-    return NULL;
+    return nullptr;
 }
 
 const char *server_url(const struct server *server)

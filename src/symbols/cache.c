@@ -22,9 +22,8 @@ struct chunks {
     uint64_t hashes[LARGEST_CHECKED / CHUNK_BYTES];
 };
 
-static void hash_chunk(void *context, size_t index, size_t worker)
+static void hash_chunk(void *context, size_t index, size_t)
 {
-    (void)worker;
     struct chunks *chunks = context;
     size_t offset = index * CHUNK_BYTES;
     size_t size = min_u64(CHUNK_BYTES, chunks->bytes.size - offset);
@@ -47,8 +46,8 @@ static char *entry_path(struct arena *owner, const char *kind, struct span key, 
 {
     const char *folder = cache_folder(owner, err);
     if (!folder)
-        return NULL;
-    struct buffer whole_key = {0};
+        return nullptr;
+    struct buffer whole_key = {};
     buffer_text(&whole_key, WEFT_VERSION);
     buffer_bytes(&whole_key, key.data, key.size);
     uint64_t name_hash = hash_bytes(buffer_view(&whole_key));
@@ -71,8 +70,8 @@ static bool find_contents(struct cache_entry *entry, uint64_t key_hash)
 
 bool cache_get(const char *kind, struct span key, struct cache_entry *entry)
 {
-    *entry = (struct cache_entry){0};
-    struct arena scratch = {0};
+    *entry = (struct cache_entry){};
+    struct arena scratch = {};
     struct error unused;
     uint64_t key_hash;
     const char *path = entry_path(&scratch, kind, key, &key_hash, &unused);
@@ -89,12 +88,12 @@ bool cache_get(const char *kind, struct span key, struct cache_entry *entry)
 void cache_release(struct cache_entry *entry)
 {
     os_unmap_file(entry->mapping);
-    *entry = (struct cache_entry){0};
+    *entry = (struct cache_entry){};
 }
 
 void cache_remove(const char *kind, struct span key)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct error unused;
     uint64_t key_hash;
     const char *path = entry_path(&scratch, kind, key, &key_hash, &unused);
@@ -106,7 +105,7 @@ void cache_remove(const char *kind, struct span key)
 bool cache_draft_open(struct cache_draft *draft, const char *kind, struct span key,
                       struct error *err)
 {
-    *draft = (struct cache_draft){0};
+    *draft = (struct cache_draft){};
     draft->entry_path = entry_path(&draft->arena, kind, key, &draft->key_hash, err);
     if (draft->entry_path && os_make_folders(cache_folder(&draft->arena, err), err)) {
         draft->path = arena_printf(&draft->arena, "%s-XXXXXX", draft->entry_path);
@@ -119,7 +118,7 @@ bool cache_draft_open(struct cache_draft *draft, const char *kind, struct span k
 
 bool cache_draft_map(struct cache_draft *draft, struct cache_entry *entry, struct error *err)
 {
-    *entry = (struct cache_entry){0};
+    *entry = (struct cache_entry){};
     if (fflush(draft->file) != 0 || ferror(draft->file))
         return error_set_errno(err, "cannot write %s", draft->path);
     bool mapped = os_map_file(draft->path, &entry->mapping, err);

@@ -25,7 +25,7 @@ const char *cache_folder(struct arena *owner, struct error *err)
     if (caches)
         return arena_printf(owner, "%s/weft", caches);
     error_set(err, "there is no folder for the cache: set WEFT_CACHE_DIR");
-    return NULL;
+    return nullptr;
 }
 
 bool cache_limit(uint64_t *bytes, struct error *err)
@@ -38,7 +38,7 @@ bool cache_limit(uint64_t *bytes, struct error *err)
     char *end;
     double size = strtod(text, &end);
     end += strspn(end, " ");
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : nullptr;
     if (unit) {
         bool is_binary = end[1] == 'i';
         for (const char *step = units; step <= unit; step++)
@@ -72,9 +72,9 @@ static void list_if_ours(struct cache_listing *listing, const char *folder,
 
 bool cache_list(struct cache_listing *listing, const char *folder, struct error *err)
 {
-    *listing = (struct cache_listing){0};
+    *listing = (struct cache_listing){};
     struct folder_listing entries;
-    if (!os_describe_path(folder, &(struct folder_entry){0}))
+    if (!os_describe_path(folder, &(struct folder_entry){}))
         return true;
     if (!os_list_folder(&listing->arena, folder, &entries, err))
         return false;
@@ -92,7 +92,7 @@ void cache_listing_free(struct cache_listing *listing)
 
 bool cache_clear(const struct cache_listing *listing, const char *folder, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     remove(arena_printf(&scratch, LEDGER, folder));
     arena_free(&scratch);
     bool cleared = true;
@@ -145,7 +145,7 @@ static uint64_t trim(const char *folder, uint64_t limit)
 
 void cache_account(const char *folder, uint64_t added_bytes, uint64_t limit)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *ledger = arena_printf(&scratch, LEDGER, folder);
     append_to_ledger(ledger, added_bytes);
     if (!ledger_shows_room(ledger, limit)) {

@@ -4,7 +4,7 @@
 
 struct debug_file debug_file_find(const struct binary *binary, const char *path)
 {
-    struct interner unused_notes = {0};
+    struct interner unused_notes = {};
     struct symbol_query query = {
         .need = SYMBOL_NEED_NAMES, .module_path = path, .notes = &unused_notes};
     symbol_query_describe(&query, binary);
@@ -14,5 +14,5 @@ struct debug_file debug_file_find(const struct binary *binary, const char *path)
         return (struct debug_file){file, file->path, false};
     struct error unused;
     file = symbol_file_of_mini_debug_info(path, &binary->elf, &unused);
-    return file ? (struct debug_file){file, "MiniDebugInfo", true} : (struct debug_file){0};
+    return file ? (struct debug_file){file, "MiniDebugInfo", true} : (struct debug_file){};
 }

@@ -4,7 +4,7 @@
 #include "symbols/symbol_file.h"
 
 struct debug_file {
-    struct symbol_file *file; // NULL when there is none.
+    struct symbol_file *file; // Null when there is none.
     const char *origin;       // Where the names came from, in words. Lives as long as `file`.
     bool lacks_exports;       // MiniDebugInfo holds only what .dynsym does not.
 };

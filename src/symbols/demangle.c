@@ -78,7 +78,7 @@ static bool demangle_any(struct buffer *out, const char *symbol, bool with_types
 // Exports and DWARF keep the marks of Windows' calling conventions, but not cdecl's underscore.
 static const char *without_convention(struct arena *owner, const char *symbol)
 {
-    const char *mark = symbol[0] == '?' ? NULL : strrchr(symbol, '@');
+    const char *mark = symbol[0] == '?' ? nullptr : strrchr(symbol, '@');
     if (!mark || !mark[1] || mark[1 + strspn(mark + 1, "0123456789")])
         return symbol;
     struct span name = pe_undecorate(PE_MACHINE_386, span_of_text(symbol));
@@ -90,11 +90,11 @@ static const char *without_convention(struct arena *owner, const char *symbol)
 static const char *readable_name(struct arena *owner, const char *symbol, bool with_types)
 {
     symbol = without_convention(owner, symbol);
-    const char *version = symbol[0] == '_' ? strchr(symbol, '@') : NULL;
+    const char *version = symbol[0] == '_' ? strchr(symbol, '@') : nullptr;
     const char *plain = symbol;
     if (version)
         plain = arena_text(owner, (struct span){(const uint8_t *)symbol, version - symbol});
-    struct buffer out = {0};
+    struct buffer out = {};
     vec_reserve(&out, USUAL_NAME_BYTES);
     const char *name = symbol;
     if (demangle_any(&out, plain, with_types) && out.count) {

@@ -8,19 +8,19 @@
 // By their code: 0 to 9, then A to Z.
 // clang-format off
 static const char *const operators[36] = {
-    NULL, NULL, "operator new", "operator delete", "operator=", "operator>>", "operator<<",
-    "operator!", "operator==", "operator!=", "operator[]", NULL, "operator->", "operator*",
+    nullptr, nullptr, "operator new", "operator delete", "operator=", "operator>>", "operator<<",
+    "operator!", "operator==", "operator!=", "operator[]", nullptr, "operator->", "operator*",
     "operator++", "operator--", "operator-", "operator+", "operator&", "operator->*", "operator/",
     "operator%", "operator<", "operator<=", "operator>", "operator>=", "operator,", "operator()",
     "operator~", "operator^", "operator|", "operator&&", "operator||", "operator*=", "operator+=",
     "operator-="};
 static const char *const underscore_operators[36] = {
     "operator/=", "operator%=", "operator>>=", "operator<<=", "operator&=", "operator|=",
-    "operator^=", "`vftable'", "`vbtable'", "`vcall'", NULL, NULL, NULL, "`vbase dtor'",
+    "operator^=", "`vftable'", "`vbtable'", "`vcall'", nullptr, nullptr, nullptr, "`vbase dtor'",
     "`vector deleting dtor'", "`default ctor closure'", "`scalar deleting dtor'",
     "`vector ctor iterator'", "`vector dtor iterator'", "`vector vbase ctor iterator'",
     "`virtual displacement map'", "`eh vector ctor iterator'", "`eh vector dtor iterator'",
-    "`eh vector vbase ctor iterator'", "`copy ctor closure'", NULL, NULL, NULL, "`local vftable'",
+    "`eh vector vbase ctor iterator'", "`copy ctor closure'", nullptr, nullptr, nullptr, "`local vftable'",
     "`local vftable ctor closure'", "operator new[]", "operator delete[]"};
 // clang-format on
 
@@ -89,7 +89,7 @@ static struct name read_operator(struct msvc_parser *parser)
         return (struct name){"", code == '0' ? CONSTRUCTOR : code == '1' ? DESTRUCTOR : CONVERSION};
     const char *text = isdigit(code)                ? table[code - '0']
                        : code >= 'A' && code <= 'Z' ? table[code - 'A' + 10]
-                                                    : NULL;
+                                                    : nullptr;
     return (struct name){text ? text : msvc_fail(parser), PLAIN};
 }
 
@@ -299,7 +299,7 @@ static struct symbol read_symbol(struct msvc_parser *parser)
 
 bool demangle_msvc(struct buffer *out, const char *symbol, bool with_parameters)
 {
-    _Alignas(16) uint8_t memory[2048] = {0}; // Spares most names a block from the heap.
+    alignas(16) uint8_t memory[2048] = {}; // Spares most names a block from the heap.
     struct msvc_parser parser = {.at = symbol, .arena = {.next = memory, .left = sizeof memory}};
     struct symbol read = read_symbol(&parser);
     bool is_whole = !parser.failed && !*parser.at;

@@ -13,9 +13,8 @@ struct unpacking {
     size_t count;
 };
 
-static void unpack(void *context, size_t index, size_t worker)
+static void unpack(void *context, size_t index, size_t)
 {
-    (void)worker;
     struct unpacking *unpacking = context;
     struct debug_section section = unpacking->jobs[index].section;
     enum dwarf_section id = unpacking->jobs[index].id;
@@ -54,5 +53,5 @@ void dwarf_file_deinit(struct dwarf_file *file)
     dwarf_deinit(&file->dwarf);
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         os_free_pages(file->unpacked[i]);
-    *file = (struct dwarf_file){0};
+    *file = (struct dwarf_file){};
 }

@@ -52,7 +52,8 @@ static void try_map(struct attempt *attempt, const char *folder)
 {
     if (attempt->found || !attempt->query->program)
         return;
-    const char *name = path_with_suffix(&attempt->arena, path_last_part(attempt->query->module_path), ".map");
+    const char *name =
+        path_with_suffix(&attempt->arena, path_last_part(attempt->query->module_path), ".map");
     const char *path = arena_printf(&attempt->arena, "%s/%s", folder, name);
     if (symbol_file_is_map(path))
         try_path(attempt, "%s", path);

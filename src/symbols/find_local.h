@@ -1,4 +1,4 @@
-// The usual places for symbol files on this machine. Each function gives NULL when it finds none.
+// The usual places for symbol files on this machine. Each function gives null when it finds none.
 #pragma once
 
 #include "symbols/query.h"

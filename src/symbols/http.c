@@ -59,7 +59,7 @@ static void announce(struct transfer *transfer)
 {
     uint64_t size = transfer->download.expected_bytes;
     transfer->client->expected_bytes += size;
-    struct buffer what = {0};
+    struct buffer what = {};
     text_append_printable(&what, transfer->what);
     erase_progress(transfer->client);
     fprintf(stderr, "weft: downloading %s%s%s\n", text_of(&what), size ? ": " : "",

@@ -17,7 +17,7 @@ enum http_outcome {
 struct http_client *http_client_new(void);
 void http_client_free(struct http_client *client);
 
-// Shows progress on stderr, under the name `what` unless that is NULL.
+// Shows progress on stderr, under the name `what` unless that is null.
 enum http_outcome http_download(struct http_client *client, const char *url, const char *what,
                                 FILE *out, struct error *err);
 

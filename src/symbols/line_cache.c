@@ -35,7 +35,7 @@ bool line_cache_load(struct arena *owner, const struct symbol_file *file, struct
                   parse(owner, cursor_at(entry->contents, 0), units);
     vec_free(&key);
     if (!loaded)
-        *units = (struct line_units){0};
+        *units = (struct line_units){};
     return loaded;
 }
 

@@ -20,7 +20,7 @@ struct line_index {
     const struct symbol_file *file;
     struct symbol_search *search;
     const struct symbol_query *module;
-    struct line_source *source; // NULL while the cache suffices.
+    struct line_source *source; // Null while the cache suffices.
     struct cache_entry cached;
     struct line_units units;
     VEC(uint32_t) wanted;
@@ -57,7 +57,7 @@ struct line_index *line_index_open(const struct symbol_file *file, struct symbol
                                 source->boundaries.count,
                                 arena_new(&index->arena, struct span, source->unit_count),
                                 source->unit_count,
-                                {0}};
+                                {}};
     }
     index->pool.text = index->units.pool;
     return index;
@@ -146,10 +146,10 @@ static void read_unit(void *context, size_t job, size_t worker_index)
                                                 worker->string_offsets.items);
 }
 
-// NULL for no owner.
+// Null for no owner.
 static struct span *unit_of(const struct line_index *index, uint64_t owner)
 {
-    return owner && owner <= index->units.count ? &index->units.packed[owner - 1] : NULL;
+    return owner && owner <= index->units.count ? &index->units.packed[owner - 1] : nullptr;
 }
 
 static struct span *unit_at(const struct line_index *index, uint64_t address)
@@ -157,7 +157,7 @@ static struct span *unit_at(const struct line_index *index, uint64_t address)
     const struct line_units *units = &index->units;
     size_t below = count_up_to_u64(units->boundaries, units->boundary_count,
                                    sizeof *units->boundaries, address);
-    return below ? unit_of(index, units->boundaries[below - 1].owner) : NULL;
+    return below ? unit_of(index, units->boundaries[below - 1].owner) : nullptr;
 }
 
 static void want(struct line_index *index, struct span *unit)
@@ -170,12 +170,12 @@ static void want(struct line_index *index, struct span *unit)
 
 static bool has_most_code(const struct line_index *index)
 {
-    uint64_t bytes[2] = {0}; // Without and with lines.
+    uint64_t bytes[2] = {}; // Without and with lines.
     const struct line_boundary *boundaries = index->units.boundaries;
     for (size_t i = 0; i + 1 < index->units.boundary_count; i++) {
         const struct span *unit = unit_of(index, boundaries[i].owner);
         if (unit)
-            bytes[unit->data != NULL] += boundaries[i + 1].address - boundaries[i].address;
+            bytes[unit->data != nullptr] += boundaries[i + 1].address - boundaries[i].address;
     }
     return bytes[true] > bytes[false];
 }
@@ -211,7 +211,7 @@ struct line_table line_index_table(struct line_index *index, uint64_t address)
 {
     const struct span *unit = unit_at(index, address);
     if (!unit)
-        return (struct line_table){{0}, {0}};
+        return (struct line_table){{}, {}};
     if (!unit->data)
         line_index_prepare(index, &address, 1);
     return (struct line_table){*unit, index->units.pool};

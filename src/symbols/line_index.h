@@ -5,10 +5,10 @@
 #include "binary/line_table.h"
 #include "symbols/query.h"
 
-// Borrows its arguments. `search` may be NULL.
+// Borrows its arguments. `search` may be null.
 struct line_index *line_index_open(const struct symbol_file *file, struct symbol_search *search,
                                    const struct symbol_query *module);
-void line_index_close(struct line_index *index); // Takes NULL too.
+void line_index_close(struct line_index *index); // Takes null too.
 
 // Reads the units of these addresses, on all cores.
 void line_index_prepare(struct line_index *index, const uint64_t *addresses, size_t count);

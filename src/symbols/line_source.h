@@ -17,7 +17,7 @@ struct line_source {
 };
 
 // All borrow their arguments. DWARF may be spread over further files, which `search` helps to
-// find; it may be NULL.
+// find; it may be null.
 struct line_source *line_source_of_dwarf(const struct symbol_file *file,
                                          struct symbol_search *search,
                                          const struct symbol_query *module);

@@ -30,14 +30,14 @@ static void close_side_file(struct side_file *side)
 {
     dwarf_file_deinit(&side->sections);
     symbol_file_close(side->file);
-    side->file = NULL;
+    side->file = nullptr;
 }
 
 // Leaves `err` alone when there is no such file.
 static bool open_split_file(struct side_file *side, const char *path, struct error *err)
 {
     close_side_file(side);
-    if (!os_describe_path(path, &(struct folder_entry){0}))
+    if (!os_describe_path(path, &(struct folder_entry){}))
         return false;
     side->file = symbol_file_open(path, err);
     if (side->file && side->file->binary.cut_short)
@@ -59,7 +59,7 @@ static const struct side_file *find_split_unit(struct dwarf_source *dwarf, struc
 {
     if (dwarf->package.file && dwarf_has_split_unit(&dwarf->package.sections.dwarf, unit))
         return &dwarf->package;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *name = unit->split_name;
     if (dwarf->package.file)
         error_set(err, "%s lacks %s, so it may belong to another build", dwarf->package.file->path,
@@ -72,7 +72,7 @@ static const struct side_file *find_split_unit(struct dwarf_source *dwarf, struc
         found = found || try_split_file(side, path_join(&scratch, *folder, name), unit, err) ||
                 try_split_file(side, path_join(&scratch, *folder, path_last_part(name)), unit, err);
     arena_free(&scratch);
-    return found ? side : NULL;
+    return found ? side : nullptr;
 }
 
 static bool read_unit(struct line_source *source, size_t index, size_t worker_index,
@@ -84,8 +84,8 @@ static bool read_unit(struct line_source *source, size_t index, size_t worker_in
     if (!worker->scratch)
         worker->scratch = dwarf_scratch_new();
     const struct side_file *split =
-        unit->split_name ? find_split_unit(dwarf, &worker->split, unit, err) : NULL;
-    if (!dwarf_read_unit(unit, split ? &split->sections.dwarf : NULL, worker->scratch, out, err))
+        unit->split_name ? find_split_unit(dwarf, &worker->split, unit, err) : nullptr;
+    if (!dwarf_read_unit(unit, split ? &split->sections.dwarf : nullptr, worker->scratch, out, err))
         return symbol_blame_damage(err, split ? split->file : dwarf->file);
     return split || !unit->split_name;
 }
@@ -151,7 +151,7 @@ static void open_supplement(struct dwarf_source *dwarf, struct symbol_search *se
         file = symbol_search_servers(search, &query);
     dwarf->supplement.file = file;
     if (file) {
-        read_units(dwarf, &dwarf->supplement.sections, file, NULL);
+        read_units(dwarf, &dwarf->supplement.sections, file, nullptr);
         return;
     }
     struct error err;
@@ -167,7 +167,7 @@ static void prepare_for_split_units(struct dwarf_source *dwarf, const struct sym
     for (size_t i = 0; search && i < search->options.folder_count; i++)
         vec_push(&dwarf->folders, search->options.folders[i]);
     const char *names[] = {dwarf->module->module_path, dwarf->file->path};
-    struct error err = {{0}};
+    struct error err = {{}};
     for (size_t i = 0; i < dwarf->folders.count * 2; i++) {
         const char *path = arena_printf(&dwarf->arena, "%s/%s.dwp", dwarf->folders.items[i / 2],
                                         path_last_part(names[i % 2]));
@@ -196,7 +196,7 @@ struct line_source *line_source_of_dwarf(const struct symbol_file *file,
     dwarf->file = file;
     dwarf->module = module;
     open_supplement(dwarf, search);
-    struct line_ranges ranges = {0};
+    struct line_ranges ranges = {};
     read_units(dwarf, &dwarf->main, file, &ranges);
     line_ranges_flatten(&ranges, &dwarf->source.boundaries);
     vec_free(&ranges);

@@ -7,10 +7,9 @@ struct map_source {
     struct delphi_lines lines;
 };
 
-static bool read_unit(struct line_source *source, size_t unit, size_t worker,
-                      struct line_builder *out, struct error *err)
+static bool read_unit(struct line_source *source, size_t unit, size_t, struct line_builder *out,
+                      struct error *err)
 {
-    (void)worker;
     const struct map_source *map = (struct map_source *)source;
     if (delphi_read_unit(&map->lines, unit, out))
         return true;

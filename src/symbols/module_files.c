@@ -9,7 +9,7 @@
 #define USUAL_PROGRAM_BASE UINT64_C(0x140000000)
 #define USUAL_LIBRARY_BASE UINT64_C(0x180000000)
 
-// For a module whose file is gone. NULL unless its name is that of a Windows module.
+// For a module whose file is gone. Null unless its name is that of a Windows module.
 static const char *likely_pdb_name(struct arena *owner, const char *path)
 {
     const char *name = path_last_part(path);
@@ -18,7 +18,7 @@ static const char *likely_pdb_name(struct arena *owner, const char *path)
     for (char *at = suffix; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     if (!strstr(".exe.dll.pyd.sys.ocx.", suffix))
-        return NULL;
+        return nullptr;
     return path_with_suffix(owner, name, ".pdb");
 }
 
@@ -63,13 +63,13 @@ const struct symbol_file *module_files_own(struct module_files *files)
     if (file && file->binary.format == BINARY_MAP) {
         error_set(&files->own_error, "%s is a map: name the program that it lies beside", path);
         symbol_file_close(file);
-        return NULL;
+        return nullptr;
     }
     if (file && !is_recorded_build(files, file)) {
         error_set(&files->own_error,
                   "%s is another build than the one that was recorded, so it was not used", path);
         symbol_file_close(file);
-        return NULL;
+        return nullptr;
     }
     if (file)
         symbol_query_describe(&files->query, &file->binary);
@@ -80,7 +80,7 @@ const struct symbol_file *module_files_own(struct module_files *files)
 
 static struct symbol_file *if_useful(struct symbol_file *file, enum symbol_need need)
 {
-    return file && symbol_file_meets(file, need) ? file : NULL;
+    return file && symbol_file_meets(file, need) ? file : nullptr;
 }
 
 const struct symbol_file *module_files_find_locally(struct module_files *files,

@@ -4,11 +4,11 @@
 #include "symbols/query.h"
 
 struct module_files {
-    struct symbol_search *search; // May be NULL.
+    struct symbol_search *search; // May be null.
     struct symbol_query query;
     struct symbol_file *own; // The module's file, if it is still the right build.
     struct error own_error;  // Otherwise, why not.
-    struct symbol_file *found[SYMBOL_NEED_COUNT]; // Each may be NULL, `own` or the other.
+    struct symbol_file *found[SYMBOL_NEED_COUNT]; // Each may be null, `own` or the other.
     bool sought_own, sought_locally[SYMBOL_NEED_COUNT], sought_on_servers[SYMBOL_NEED_COUNT];
     struct arena arena;
 };
@@ -17,7 +17,7 @@ void module_files_init(struct module_files *files, struct symbol_search *search,
                        struct span id, struct interner *notes);
 void module_files_deinit(struct module_files *files);
 
-// Each gives NULL when there is no such file.
+// Each gives null when there is no such file.
 const struct symbol_file *module_files_own(struct module_files *files);
 const struct symbol_file *module_files_find_locally(struct module_files *files,
                                                     enum symbol_need need);

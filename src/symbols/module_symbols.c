@@ -80,7 +80,7 @@ void module_symbols_fetch(struct module_symbols *const *modules, size_t count,
     }
     // Downloads wait on the network, so they get more threads than there are cores.
     struct fetching fetching = {modules, count, need, 0};
-    struct os_thread *threads[MOST_DOWNLOADS] = {0};
+    struct os_thread *threads[MOST_DOWNLOADS] = {};
     for (size_t i = 1; i < min_u64(downloads, MOST_DOWNLOADS); i++)
         threads[i] = os_thread_start(fetch_some, &fetching);
     fetch_some(&fetching);
@@ -122,7 +122,7 @@ static const char *find_name(struct module_symbols *module, enum name_kind kind,
                              uint64_t *offset)
 {
     const struct name_sources *sources = read_names(module, kind);
-    struct name_match best = {0};
+    struct name_match best = {};
     for (size_t i = 0; i < sources->count; i++) {
         struct name_match match =
             name_table_find(&sources->names[i].table,
@@ -153,10 +153,10 @@ const char *module_symbols_origin(struct module_symbols *module)
     if (full)
         return full == module->files.own ? "symbol table" : full->path;
     read_names(module, NAME_FUNCTIONS);
-    return module->mini ? "MiniDebugInfo" : NULL;
+    return module->mini ? "MiniDebugInfo" : nullptr;
 }
 
-// NULL when the module has no lines.
+// Null when the module has no lines.
 static const struct symbol_file *open_lines(struct module_symbols *module)
 {
     struct module_files *files = &module->files;
@@ -181,7 +181,7 @@ void module_symbols_prepare_lines(struct module_symbols *module, const uint64_t 
     const struct symbol_file *file = open_lines(module);
     if (!file || !count)
         return;
-    uint64_t *in_file = memory_resize(NULL, count, sizeof *in_file);
+    uint64_t *in_file = memory_resize(nullptr, count, sizeof *in_file);
     for (size_t i = 0; i < count; i++)
         in_file[i] = module_files_address_in(&module->files, file, addresses[i]);
     line_index_prepare(module->lines, in_file, count);
@@ -193,14 +193,14 @@ static struct line_table table_for(struct module_symbols *module, uint64_t *addr
 {
     const struct symbol_file *file = open_lines(module);
     if (!file)
-        return (struct line_table){{0}, {0}};
+        return (struct line_table){{}, {}};
     *address = module_files_address_in(&module->files, file, *address);
     return line_index_table(module->lines, *address);
 }
 
 struct source_frame module_symbols_definition(struct module_symbols *module, uint64_t address)
 {
-    const char *symbol = module_symbols_function(module, address, NULL);
+    const char *symbol = module_symbols_function(module, address, nullptr);
     struct line_table table = table_for(module, &address);
     struct source_frame frame = line_table_definition(table, address);
     frame.symbol = symbol ? symbol : frame.symbol;
@@ -211,7 +211,7 @@ size_t module_symbols_frames(struct module_symbols *module, uint64_t address,
                              struct source_frame frames[SOURCE_MAX_FRAMES])
 {
     // The symbol table tells a compiler's copies of a function apart, and so matches reports.
-    const char *symbol = module_symbols_function(module, address, NULL);
+    const char *symbol = module_symbols_function(module, address, nullptr);
     struct line_table table = table_for(module, &address);
     size_t count = line_table_frames(table, address, frames);
     if (symbol)
@@ -222,5 +222,5 @@ size_t module_symbols_frames(struct module_symbols *module, uint64_t address,
 const char *module_symbols_note(const struct module_symbols *module, size_t index)
 {
     return index < module->notes.keys.count ? (const char *)module->notes.keys.items[index].data
-                                            : NULL;
+                                            : nullptr;
 }

@@ -34,12 +34,12 @@ enum symbol_need { SYMBOL_NEED_NAMES, SYMBOL_NEED_LINES, SYMBOL_NEED_COUNT };
 void module_symbols_fetch(struct module_symbols *const *modules, size_t count,
                           enum symbol_need need);
 
-// The mangled symbol of the function, or of the variable, that holds the address; NULL when there
-// is none. `offset`, which may be NULL, gets the distance from its start. No line table is read.
+// The mangled symbol of the function, or of the variable, that holds the address; null when there
+// is none. `offset`, which may be null, gets the distance from its start. No line table is read.
 const char *module_symbols_function(struct module_symbols *, uint64_t address, uint64_t *offset);
 const char *module_symbols_variable(struct module_symbols *, uint64_t address, uint64_t *offset);
 
-// Where function names come from, in words; NULL when there are at most exports.
+// Where function names come from, in words; null when there are at most exports.
 const char *module_symbols_origin(struct module_symbols *module);
 
 // Optional. Reads the lines of many addresses at once, on all cores. After it, any number of
@@ -47,7 +47,7 @@ const char *module_symbols_origin(struct module_symbols *module);
 void module_symbols_prepare_lines(struct module_symbols *module, const uint64_t *addresses,
                                   size_t count);
 
-// Where the function that holds the address begins. `file` is NULL when that is not known.
+// Where the function that holds the address begins. `file` is null when that is not known.
 struct source_frame module_symbols_definition(struct module_symbols *module, uint64_t address);
 
 // The inlined calls at the address, innermost first, and then the function that holds them.
@@ -56,5 +56,5 @@ size_t module_symbols_frames(struct module_symbols *module, uint64_t address,
                              struct source_frame frames[SOURCE_MAX_FRAMES]);
 
 // Sentences for the user, so far, about wrong, damaged and missing files and failing servers.
-// NULL past the last.
+// Null past the last.
 const char *module_symbols_note(const struct module_symbols *module, size_t index);

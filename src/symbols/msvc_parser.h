@@ -24,7 +24,7 @@ struct msvc_parser {
 // C's declarators put a type on both sides of a name.
 struct msvc_type {
     const char *left, *right;
-    const char *convention; // Not NULL: it is a function, and `left` is its result.
+    const char *convention; // Not null: it is a function, and `left` is its result.
     bool is_array;
 };
 

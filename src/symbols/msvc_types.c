@@ -13,15 +13,15 @@ static const struct spelling basic_types[] = {
     {"K", "unsigned long"}, {"M", "float"}, {"N", "double"}, {"O", "long double"}, {"_N", "bool"},
     {"_J", "__int64"}, {"_K", "unsigned __int64"}, {"_L", "__int128"}, {"_M", "unsigned __int128"},
     {"_W", "wchar_t"}, {"_Q", "char8_t"}, {"_S", "char16_t"}, {"_U", "char32_t"}, {"_P", "auto"},
-    {"_T", "decltype(auto)"}, {"$$T", "std::nullptr_t"}, {0}};
+    {"_T", "decltype(auto)"}, {"$$T", "std::nullptr_t"}, {}};
 static const struct spelling tags[] = {
-    {"V", "class"}, {"U", "struct"}, {"T", "union"}, {"W4", "enum"}, {0}};
+    {"V", "class"}, {"U", "struct"}, {"T", "union"}, {"W4", "enum"}, {}};
 static const struct spelling pointers[] = {
     {"P", "*"}, {"A", "&"}, {"Q", "*const"}, {"$$Q", "&&"}, {"R", "*volatile"},
-    {"S", "*const volatile"}, {0}};
+    {"S", "*const volatile"}, {}};
 static const struct spelling conventions[] = {
     {"A", "__cdecl"}, {"E", "__thiscall"}, {"G", "__stdcall"}, {"I", "__fastcall"},
-    {"Q", "__vectorcall"}, {"C", "__pascal"}, {"M", "__clrcall"}, {"w", "__regcall"}, {0}};
+    {"Q", "__vectorcall"}, {"C", "__pascal"}, {"M", "__clrcall"}, {"w", "__regcall"}, {}};
 // clang-format on
 
 static const char *take_spelling(struct msvc_parser *parser, const struct spelling *table)
@@ -29,7 +29,7 @@ static const char *take_spelling(struct msvc_parser *parser, const struct spelli
     for (; table->code; table++)
         if (table->code[0] == *parser->at && msvc_take(parser, table->code))
             return table->text;
-    return NULL;
+    return nullptr;
 }
 
 static char last_of(const char *text)
@@ -120,7 +120,8 @@ static const char *parameters(struct msvc_parser *parser)
 struct msvc_function msvc_function(struct msvc_parser *parser, bool has_this)
 {
     const char *qualifiers = has_this ? msvc_qualifiers(parser) : "";
-    struct msvc_function function = {{"", "", NULL, false}, take_spelling(parser, conventions), ""};
+    struct msvc_function function = {
+        {"", "", nullptr, false}, take_spelling(parser, conventions), ""};
     if (!function.convention)
         function.convention = msvc_fail(parser);
     if (!msvc_take(parser, "@")) { // Constructors have no result.
@@ -146,7 +147,7 @@ static struct msvc_type function_type(struct msvc_parser *parser, bool has_this)
 
 static struct msvc_type pointer_type(struct msvc_parser *parser, const char *sign)
 {
-    const char *owner = NULL;
+    const char *owner = nullptr;
     struct msvc_type target;
     if (msvc_take(parser, "6")) {
         target = function_type(parser, false);
@@ -159,7 +160,7 @@ static struct msvc_type pointer_type(struct msvc_parser *parser, const char *sig
             sign = msvc_text(parser, "%s%s", sign, restriction + !isalpha(last_of(sign)));
         bool is_member = *parser->at >= 'Q';
         const char *qualifiers = constness(parser, is_member ? 'Q' : 'A');
-        owner = is_member ? msvc_type_name(parser) : NULL;
+        owner = is_member ? msvc_type_name(parser) : nullptr;
         target = qualified(parser, qualifiers, msvc_type(parser));
         if (*alignment)
             target.left = msvc_text(parser, "%s%s", target.left, alignment);
@@ -185,8 +186,8 @@ static struct msvc_type array_type(struct msvc_parser *parser)
         bounds = msvc_text(parser, "%s[%s]", bounds, size ? msvc_decimal(parser, size) : "");
     }
     struct msvc_type element = msvc_type(parser);
-    return (struct msvc_type){element.left, msvc_text(parser, "%s%s", bounds, element.right), NULL,
-                              true};
+    return (struct msvc_type){element.left, msvc_text(parser, "%s%s", bounds, element.right),
+                              nullptr, true};
 }
 
 static struct msvc_type read_type(struct msvc_parser *parser)

@@ -42,7 +42,7 @@ struct pdb_reading {
     const struct pdb *pdb;
     struct pdb_modules modules;
     struct {
-        _Alignas(64) struct name_builder builder;
+        alignas(64) struct name_builder builder;
         struct buffer scratch;
     } workers[OS_MAX_WORKERS];
     atomic_bool damaged;
@@ -90,7 +90,7 @@ void names_init(struct names *names, const struct symbol_file *file, enum name_k
                 struct interner *notes)
 {
     const struct binary *binary = &file->binary;
-    *names = (struct names){0};
+    *names = (struct names){};
     if (binary->format == BINARY_ELF)
         names->table = elf_read_names(&binary->elf, kind, &names->builder);
     else if (binary->format == BINARY_PE)

@@ -11,9 +11,9 @@ void symbol_query_describe(struct symbol_query *query, const struct binary *bina
     query->id = binary->id;
     query->link = debug_link_read(binary_section_view(binary, ".gnu_debuglink"));
     query->own = binary;
-    query->program = binary->format == BINARY_PE ? &binary->pe : NULL;
+    query->program = binary->format == BINARY_PE ? &binary->pe : nullptr;
     if (!query->program)
-        query->pdb_path = NULL;
+        query->pdb_path = nullptr;
     else if (*binary->pe.pdb_path)
         query->pdb_path = binary->pe.pdb_path;
 }
@@ -22,7 +22,8 @@ static bool has_same_code(const struct symbol_query *query, const struct binary 
 {
     if (!query->own)
         return binary_is_build(binary, query->code_id);
-    return span_equal(binary_section_view(query->own, ".text"), binary_section_view(binary, ".text"));
+    return span_equal(binary_section_view(query->own, ".text"),
+                      binary_section_view(binary, ".text"));
 }
 
 static bool is_map_of_program(const struct symbol_query *query, struct symbol_file *file)
@@ -46,7 +47,8 @@ bool symbol_query_is_same_build(const struct symbol_query *query, struct symbol_
     const struct binary *binary = &file->binary;
     const char *name = path_last_part(query->module_path);
     bool has_id = query->id.size || binary->id.size;
-    bool has_code = (query->own || query->code_id.size) && binary_section_view(binary, ".text").size;
+    bool has_code =
+        (query->own || query->code_id.size) && binary_section_view(binary, ".text").size;
     if (binary->cut_short) {
         symbol_note(query->notes, "%s is cut short or damaged, so it was not used", file->path);
         return false;
@@ -64,8 +66,7 @@ bool symbol_query_is_same_build(const struct symbol_query *query, struct symbol_
                    : has_code ? has_same_code(query, binary)
                               : query->link.crc == debug_link_crc(binary->bytes);
     if (!is_same)
-        symbol_note(query->notes, OTHER_BUILD,
-                    file->path, name);
+        symbol_note(query->notes, OTHER_BUILD, file->path, name);
     return is_same;
 }
 
@@ -78,7 +79,7 @@ struct symbol_file *symbol_query_try(const struct symbol_query *query, const cha
 {
     struct folder_entry entry;
     if (!os_describe_path(path, &entry) || entry.is_folder)
-        return NULL;
+        return nullptr;
     struct error err;
     struct symbol_file *file = symbol_file_open(path, &err);
     if (!file)
@@ -86,12 +87,12 @@ struct symbol_file *symbol_query_try(const struct symbol_query *query, const cha
     else if (symbol_query_is_same_build(query, file) && symbol_file_meets(file, query->need))
         return file;
     symbol_file_close(file);
-    return NULL;
+    return nullptr;
 }
 
 void symbol_note(struct interner *notes, const char *format, ...)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     va_list args;
     va_start(args, format);
     const char *text = arena_vprintf(&scratch, format, args);
@@ -128,7 +129,8 @@ const char *path_last_part(const char *path)
 const char *path_with_suffix(struct arena *owner, const char *path, const char *suffix)
 {
     const char *dot = strrchr(path_last_part(path), '.');
-    return arena_printf(owner, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, suffix);
+    return arena_printf(owner, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path,
+                        suffix);
 }
 
 char *path_folder(struct arena *owner, const char *path)

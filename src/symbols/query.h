@@ -11,12 +11,12 @@ struct symbol_query {
     enum symbol_need need;
     const char *module_path;
     struct span id;
-    struct span code_id; // What a recording holds in place of a missing id.
-    const char *pdb_path; // NULL unless the module is one for Windows.
+    struct span code_id;  // What a recording holds in place of a missing id.
+    const char *pdb_path; // Null unless the module is one for Windows.
     // The next three tell builds apart when there is no id. They need the module's own file.
     struct debug_link link;
     const struct binary *own;
-    const struct pe *program; // NULL unless the module is one for Windows.
+    const struct pe *program; // Null unless the module is one for Windows.
     struct interner *notes;
 };
 
@@ -28,7 +28,7 @@ bool symbol_query_is_same_build(const struct symbol_query *query, struct symbol_
 
 bool symbol_file_meets(const struct symbol_file *file, enum symbol_need need);
 
-// Opens the file at `path` if there is one, of the right build, with what is needed. Else NULL.
+// Opens the file at `path` if there is one, of the right build, with what is needed. Else null.
 struct symbol_file *symbol_query_try(const struct symbol_query *query, const char *path);
 
 void symbol_note(struct interner *notes, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -12,10 +12,10 @@ struct symbol_search *symbol_search_new(struct symbol_search_options options, st
     const char **folders = arena_new(&search->arena, const char *, options.folder_count);
     for (size_t i = 0; i < options.folder_count; i++) {
         folders[i] = arena_text(&search->arena, span_of_text(options.folders[i]));
-        if (!os_describe_path(folders[i], &(struct folder_entry){0})) {
+        if (!os_describe_path(folders[i], &(struct folder_entry){})) {
             error_set_errno(err, "cannot look for symbols in %s", folders[i]);
             symbol_search_free(search);
-            return NULL;
+            return nullptr;
         }
     }
     search->options = options;
@@ -43,7 +43,7 @@ static void index_file(struct symbol_search *search, const char *path)
 {
     struct error unused;
     struct symbol_file *file = symbol_file_open(path, &unused);
-    struct span id = file ? file->binary.id : (struct span){0};
+    struct span id = file ? file->binary.id : (struct span){};
     id.data = arena_copy(&search->arena, id.data, id.size);
     vec_push(&search->index, {path, id});
     symbol_file_close(file);
@@ -57,8 +57,8 @@ static int compare_names(const void *a, const void *b)
 // Breadth first, so that the limit cuts off what is deepest.
 static void index_folder(struct symbol_search *search, const char *root)
 {
-    VEC(const char *) folders = {0};
-    struct interner seen = {0}; // Links can make loops.
+    VEC(const char *) folders = {};
+    struct interner seen = {}; // Links can make loops.
     size_t entries = 0;
     vec_push(&folders, root);
     for (size_t i = 0; i < folders.count && entries < MAX_INDEXED_ENTRIES; i++) {
@@ -117,7 +117,7 @@ static bool is_named_after_module(const struct symbol_query *query, const char *
 static struct symbol_file *find_in_index(struct symbol_search *search,
                                          const struct symbol_query *query)
 {
-    struct symbol_file *found = NULL;
+    struct symbol_file *found = nullptr;
     if (!search->is_indexed)
         build_index(search);
     vec_each (file, &search->index)
@@ -137,7 +137,7 @@ struct symbol_file *symbol_search_locally(struct symbol_search *search,
 {
     if (!search)
         return find_on_system(query);
-    struct symbol_file *found = NULL;
+    struct symbol_file *found = nullptr;
     for (size_t i = 0; i < search->options.folder_count && !found; i++)
         found = find_in_folder(query, search->options.folders[i]);
     if (!found)
@@ -152,7 +152,7 @@ struct symbol_file *symbol_search_servers(struct symbol_search *search,
                                           const struct symbol_query *query)
 {
     if (!search || !search->options.use_servers || !query->id.size)
-        return NULL;
+        return nullptr;
     struct symbol_file *found = download_find(query);
     vec_each (server, &search->servers)
         if (!found)
@@ -160,5 +160,5 @@ struct symbol_file *symbol_search_servers(struct symbol_search *search,
     if (found && symbol_file_meets(found, query->need))
         return found;
     symbol_file_close(found);
-    return NULL;
+    return nullptr;
 }

@@ -17,7 +17,7 @@ struct symbol_search {
     struct arena arena;
 };
 
-// Each gives NULL when it finds nothing. `search` may be NULL.
+// Each gives null when it finds nothing. `search` may be null.
 struct symbol_file *symbol_search_locally(struct symbol_search *search,
                                           const struct symbol_query *query);
 

@@ -27,7 +27,7 @@ static enum http_outcome download(struct request *request, const char *place, bo
     const char *what = arena_printf(&request->arena, "symbols for %s from %s", request->module_name,
                                     request->shown_server);
     enum http_outcome outcome =
-        http_download(request->client, url, is_large ? what : NULL, draft->file, &request->err);
+        http_download(request->client, url, is_large ? what : nullptr, draft->file, &request->err);
     if (outcome == HTTP_DONE)
         fflush(draft->file);
     else
@@ -44,7 +44,7 @@ static enum http_outcome fetch(struct request *request, const char *place, enum 
     const struct symbol_query *query = request->query;
     const char *origin = arena_printf(&request->arena, "%s/%s", request->shown_server, place);
     const char *store = request->server->local_store;
-    const char *kept_at = store ? store_path(&request->arena, query, store, STORE_PLAIN) : NULL;
+    const char *kept_at = store ? store_path(&request->arena, query, store, STORE_PLAIN) : nullptr;
     if (kind == STORE_PLAIN) {
         request->file = download_finish(&draft, query, origin, kept_at);
         return outcome;
@@ -110,7 +110,7 @@ static enum http_outcome ask(struct request *request, const char *place)
     return outcome;
 }
 
-// NULL when the server cannot have the file.
+// Null when the server cannot have the file.
 static const char *place_on(struct arena *owner, const struct server *server,
                             const struct symbol_query *query)
 {
@@ -118,7 +118,7 @@ static const char *place_on(struct arena *owner, const struct server *server,
         return store_place(owner, query, STORE_PLAIN, false, true);
     if (server->kind == SERVER_DEBUGINFOD && !query->pdb_path)
         return arena_printf(owner, "buildid/%s/debuginfo", symbol_id_text(owner, query->id));
-    return NULL;
+    return nullptr;
 }
 
 struct symbol_file *server_ask(struct http_client *client, struct server *server,

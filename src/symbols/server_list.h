@@ -11,7 +11,7 @@ enum server_kind { SERVER_DEBUGINFOD, SERVER_MICROSOFT, SERVER_FOLDER };
 struct server {
     enum server_kind kind;
     const char *location;    // With no slash at its end.
-    const char *local_store; // Where the user wants its files to be kept; may be NULL.
+    const char *local_store; // Where the user wants its files to be kept; may be null.
     atomic_bool is_unreachable;
 };
 

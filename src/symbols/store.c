@@ -31,7 +31,7 @@ const char *store_place(struct arena *owner, const struct symbol_query *query, e
 {
     const char *name = query->pdb_path ? path_last_part(query->pdb_path) : "";
     if (!is_safe_name(name) || query->id.size != PE_ID_SIZE)
-        return NULL;
+        return nullptr;
     const char *parts[] = {
         arena_printf(owner, "%.2s", name),
         name,
@@ -49,7 +49,7 @@ const char *store_place(struct arena *owner, const struct symbol_query *query, e
 
 static bool exists(const char *path)
 {
-    return os_describe_path(path, &(struct folder_entry){0});
+    return os_describe_path(path, &(struct folder_entry){});
 }
 
 const char *store_path(struct arena *owner, const struct symbol_query *query, const char *folder,
@@ -57,7 +57,7 @@ const char *store_path(struct arena *owner, const struct symbol_query *query, co
 {
     bool has_two_tiers = exists(arena_printf(owner, "%s/index2.txt", folder));
     const char *place = store_place(owner, query, file, has_two_tiers, false);
-    return place ? arena_printf(owner, "%s/%s", folder, place) : NULL;
+    return place ? arena_printf(owner, "%s/%s", folder, place) : nullptr;
 }
 
 const char *store_pointer_text(struct arena *owner, const char *path)
@@ -76,25 +76,26 @@ static struct symbol_file *find(struct arena *scratch, const struct symbol_query
                                 const char *folder)
 {
     const char *path = store_path(scratch, query, folder, STORE_PLAIN);
-    struct symbol_file *file = path ? symbol_query_try(query, path) : NULL;
+    struct symbol_file *file = path ? symbol_query_try(query, path) : nullptr;
     if (file || !path)
         return file;
     path = store_path(scratch, query, folder, STORE_CABINET);
-    if (exists(path) &&
-        ((file = download_find(query)) || (file = download_from_cabinet(path, query, path, NULL))))
+    if (exists(path) && ((file = download_find(query)) ||
+                         (file = download_from_cabinet(path, query, path, nullptr))))
         return file;
     const char *text =
         store_pointer_text(scratch, store_path(scratch, query, folder, STORE_POINTER));
     if (strncmp(text, "MSG:", 4) == 0) {
         symbol_note(query->notes, "%s says of %s: %s", folder, query->pdb_path, text + 4);
-        return NULL;
+        return nullptr;
     }
-    return *text ? symbol_query_try(query, strncmp(text, "PATH:", 5) == 0 ? text + 5 : text) : NULL;
+    return *text ? symbol_query_try(query, strncmp(text, "PATH:", 5) == 0 ? text + 5 : text)
+                 : nullptr;
 }
 
 struct symbol_file *store_find(const struct symbol_query *query, const char *folder)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct symbol_file *file = find(&scratch, query, folder);
     arena_free(&scratch);
     return file;

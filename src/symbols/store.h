@@ -7,7 +7,7 @@
 
 enum store_file { STORE_PLAIN, STORE_CABINET, STORE_POINTER };
 
-// The file's place inside a store. NULL when the PDB's name could lead out of the store.
+// The file's place inside a store. Null when the PDB's name could lead out of the store.
 const char *store_place(struct arena *owner, const struct symbol_query *query, enum store_file file,
                         bool has_two_tiers, bool for_url);
 
@@ -18,4 +18,4 @@ const char *store_path(struct arena *owner, const struct symbol_query *query, co
 // What a file.ptr says: "PATH:" and where the file is, or "MSG:" and why it is not to be had.
 const char *store_pointer_text(struct arena *owner, const char *path);
 
-struct symbol_file *store_find(const struct symbol_query *query, const char *folder); // Or NULL.
+struct symbol_file *store_find(const struct symbol_query *query, const char *folder); // Or null.

@@ -12,7 +12,7 @@ static struct symbol_file *read_headers(struct symbol_file *file, const char *pa
         return file;
     error_prefix(err, "cannot read symbols from %s", path);
     symbol_file_close(file);
-    return NULL;
+    return nullptr;
 }
 
 struct symbol_file *symbol_file_of_mapping(const char *path, struct span mapping,
@@ -25,11 +25,11 @@ struct symbol_file *symbol_file_of_mapping(const char *path, struct span mapping
 
 struct symbol_file *symbol_file_open(const char *path, struct error *err)
 {
-    struct folder_entry entry = {0};
+    struct folder_entry entry = {};
     os_describe_path(path, &entry);
     struct span mapping;
     if (!os_map_file(path, &mapping, err))
-        return NULL;
+        return nullptr;
     struct symbol_file *file = symbol_file_of_mapping(path, mapping, mapping, err);
     if (file)
         file->modified_unix_ns = entry.modified_unix_ns;
@@ -39,12 +39,12 @@ struct symbol_file *symbol_file_open(const char *path, struct error *err)
 struct symbol_file *symbol_file_of_mini_debug_info(const char *path, const struct elf *elf,
                                                    struct error *err)
 {
-    struct buffer unpacked = {0};
+    struct buffer unpacked = {};
     err->message[0] = 0;
     if (!debug_unpack_mini(elf, &unpacked, err))
         error_prefix(err, "%s is damaged", path);
     if (!unpacked.items)
-        return NULL;
+        return nullptr;
     struct symbol_file *file = memory_zeroed(1, sizeof *file);
     file->unpacked = unpacked;
     return read_headers(file, path, buffer_view(&unpacked), err);
@@ -74,13 +74,13 @@ void symbol_file_close(struct symbol_file *file)
 // repaired. So the id is not enough.
 struct buffer symbol_file_cache_key(const struct symbol_file *file, uint32_t format)
 {
-    struct buffer key = {0};
+    struct buffer key = {};
     buffer_uint(&key, format, sizeof format);
     buffer_uint(&key, file->binary.bytes.size, sizeof(uint64_t));
     buffer_uint(&key, file->modified_unix_ns, sizeof(uint64_t));
     buffer_bytes(&key, file->binary.id.data, file->binary.id.size);
     if (!file->binary.id.size) {
-        struct arena scratch = {0};
+        struct arena scratch = {};
         const char *resolved = os_resolve_path(&scratch, file->path);
         buffer_text(&key, resolved ? resolved : file->path);
         arena_free(&scratch);

@@ -8,10 +8,9 @@
 
 enum { PATIENCE_MS = 10000 };
 
-static void echo(void *context, struct arena *owner, enum control_command command,
+static void echo(void *context, struct arena *, enum control_command command,
                  struct control_reply *reply)
 {
-    (void)owner;
     *reply = (struct control_reply){.path = context, .message = control_command_name(command)};
 }
 
@@ -51,7 +50,7 @@ static void try_reply(struct arena *scratch, struct span bytes)
     struct control_reply reply, again;
     if (!control_decode_reply(scratch, bytes, &reply))
         return;
-    struct buffer encoded = {0};
+    struct buffer encoded = {};
     control_encode_reply(&encoded, &reply);
     if (!control_decode_reply(scratch, buffer_view(&encoded), &again) ||
         strcmp(again.message, reply.message) != 0 || again.thread_count != reply.thread_count)
@@ -63,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!server)
         open_server();
-    struct arena scratch = {0};
+    struct arena scratch = {};
     try_request(&scratch, (struct span){data, size});
     try_reply(&scratch, (struct span){data, size});
     arena_free(&scratch);

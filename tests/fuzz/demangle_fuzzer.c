@@ -3,7 +3,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct arena arena = {0};
+    struct arena arena = {};
     char *symbol = memory_zeroed(size + 1, 1);
     memcpy(symbol, data, size);
     fuzz_touch(demangle(&arena, symbol));

@@ -11,7 +11,8 @@ static struct dwarf copy_sections(const struct binary *binary, bool is_split)
         struct span stored = debug_section_find(binary, id, is_split).stored;
         if (stored.size)
             dwarf.sections[id] = (struct span){
-                memcpy(memory_resize(NULL, stored.size, 1), stored.data, stored.size), stored.size};
+                memcpy(memory_resize(nullptr, stored.size, 1), stored.data, stored.size),
+                stored.size};
     }
     return dwarf;
 }
@@ -26,15 +27,15 @@ static void free_sections(struct dwarf *dwarf)
 static void read_units(struct dwarf *dwarf, const struct dwarf *split)
 {
     struct error err;
-    struct line_ranges ranges = {0};
-    struct line_boundaries boundaries = {0};
+    struct line_ranges ranges = {};
+    struct line_boundaries boundaries = {};
     dwarf_init(dwarf, &ranges, &err);
     line_ranges_flatten(&ranges, &boundaries);
     struct dwarf_scratch *scratch = dwarf_scratch_new();
-    struct line_builder builder = {0};
+    struct line_builder builder = {};
     vec_each (unit, &dwarf->units) {
         bool is_split = unit->split_name && dwarf_has_split_unit(split, unit);
-        dwarf_read_unit(unit, is_split ? split : NULL, scratch, &builder, &err);
+        dwarf_read_unit(unit, is_split ? split : nullptr, scratch, &builder, &err);
         check_lines(&builder);
     }
     line_builder_free(&builder);

@@ -5,7 +5,7 @@
 static void read_all_names(const struct elf *elf)
 {
     for (enum name_kind kind = 0; kind < NAME_KIND_COUNT; kind++) {
-        struct name_builder builder = {0};
+        struct name_builder builder = {};
         check_names(elf_read_names(elf, kind, &builder), &builder);
     }
 }
@@ -14,11 +14,11 @@ static void unpack(const struct binary *binary)
 {
     struct debug_section section = debug_section_find(binary, DWARF_INFO, false);
     if (section.packing != DEBUG_PLAIN && section.size) {
-        uint8_t *bytes = memory_resize(NULL, section.size, 1);
+        uint8_t *bytes = memory_resize(nullptr, section.size, 1);
         debug_section_unpack(section, bytes);
         free(bytes);
     }
-    struct buffer mini = {0};
+    struct buffer mini = {};
     struct error err;
     struct elf elf;
     if (debug_unpack_mini(&binary->elf, &mini, &err) && elf_init(&elf, buffer_view(&mini), &err)) {

@@ -4,8 +4,8 @@
 
 static void read_names(const struct pdb *pdb, const struct pdb_modules *modules)
 {
-    struct name_builder functions = {0}, variables = {0};
-    struct buffer scratch = {0};
+    struct name_builder functions = {}, variables = {};
+    struct buffer scratch = {};
     for (size_t i = 0; i < modules->list.count; i++)
         pdb_add_module_names(pdb, modules, i, &scratch, &functions);
     vec_free(&scratch);
@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pdb_lines_init(&lines, &pdb, &err);
     read_names(&pdb, &lines.modules);
     struct pdb_scratch *scratch = pdb_scratch_new();
-    struct line_builder builder = {0};
+    struct line_builder builder = {};
     for (size_t i = 0; i < lines.modules.list.count; i++) {
         pdb_read_module(&lines, i, scratch, &builder, &err);
         check_lines(&builder);

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!pe_init(&pe, (struct span){data, size}, &err))
         return 0;
     for (enum name_kind kind = 0; kind < NAME_KIND_COUNT; kind++) {
-        struct name_builder builder = {0};
+        struct name_builder builder = {};
         check_names(pe_read_names(&pe, kind, &builder), &builder);
     }
     fuzz_touch(pe.pdb_path);

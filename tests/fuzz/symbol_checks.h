@@ -29,8 +29,8 @@ static inline void check_place(struct line_table table, uint64_t address)
 // Packs the unit and looks into it. Leaves the builder empty.
 static inline void check_lines(struct line_builder *builder)
 {
-    struct buffer pool = {0};
-    VEC(uint32_t) offsets = {0};
+    struct buffer pool = {};
+    VEC(uint32_t) offsets = {};
     buffer_text(&pool, "");
     vec_push(&offsets, 0);
     vec_each (string, &builder->strings) {
@@ -38,8 +38,8 @@ static inline void check_lines(struct line_builder *builder)
         buffer_bytes(&pool, string->data, string->size);
         buffer_text(&pool, "");
     }
-    struct arena arena = {0};
-    struct line_packer packer = {0};
+    struct arena arena = {};
+    struct line_packer packer = {};
     struct line_table table = {line_table_pack(&arena, &packer, builder, offsets.items),
                                buffer_view(&pool)};
     for (size_t i = 0; i < builder->rows.count; i += 7)

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator
@@ -51,3 +52,7 @@ def conda_package(spec: str, platform: str = "linux-64", *companions: str) -> Pa
             shutil.rmtree(root / "downloads")
             (root / "draft").rename(root / "files")
     return root / "files"
+
+
+if __name__ == "__main__":
+    print(conda_package(sys.argv[1]))

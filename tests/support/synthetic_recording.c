@@ -205,12 +205,12 @@ static void write_slice(struct maker *maker, uint64_t index)
 
 int main(int argc, char **argv)
 {
-    struct maker maker = {0};
+    struct maker maker = {};
     uint64_t *numbers[] = {&maker.paths, &maker.threads, &maker.seconds, &maker.costs, &maker.seed};
     bool is_sound = argc == 2 + COUNT_OF(numbers);
     for (size_t i = 0; is_sound && i < COUNT_OF(numbers); i++)
         is_sound = parse_count(argv[2 + i], numbers[i]) && *numbers[i] && *numbers[i] <= 50000000;
-    FILE *file = is_sound ? fopen(argv[1], "wb") : NULL;
+    FILE *file = is_sound ? fopen(argv[1], "wb") : nullptr;
     if (!file) {
         fputs("Usage: synthetic_recording OUT PATHS THREADS SECONDS COSTS_PER_THREAD_AND_SLICE "
               "SEED\n",

@@ -19,9 +19,8 @@ static long run(const char *name, long argument)
 }
 
 // In two rounds, as when a library that is loaded later imports more of a module's functions.
-static int patch_specimens(void **state)
+static int patch_specimens(void **)
 {
-    (void)state;
     patched_open(&self, &self);
     uint8_t *wanted = memory_zeroed(self.module->function_count, 1);
     for (int mode = PATCH_WATCHED; mode <= PATCH_FULL; mode += PATCH_FULL - PATCH_WATCHED) {
@@ -36,16 +35,14 @@ static int patch_specimens(void **state)
     return 0;
 }
 
-static int close_specimens(void **state)
+static int close_specimens(void **)
 {
-    (void)state;
     patched_close(&self);
     return 0;
 }
 
-static void patched_functions_give_their_results_and_run_their_hooks(void **state)
+static void patched_functions_give_their_results_and_run_their_hooks(void **)
 {
-    (void)state;
     static const struct {
         const char *name;
         long argument, result;
@@ -76,8 +73,8 @@ static void patched_functions_give_their_results_and_run_their_hooks(void **stat
         {"s_takes_pair", 2, 2, {1, 1}},
         {"s_takes_carry", 2, 1, {1, 1}},
         {"s_data_inside", 0, 0x5c050fc3, {1, 1}},
-        {"s_computed", 1, 2, {0}},
-        {"s_retpoline", 4, 8, {0}},
+        {"s_computed", 1, 2, {}},
+        {"s_retpoline", 4, 8, {}},
         {"s_skips_lock", 0, 1, {1, 1}},
         {"s_skips_lock", 1, 2, {1, 1}},
         {"s_syscall", 0, 39, {1, 1, [HOOK_BEFORE_SYSCALL] = 1, 1}},
@@ -97,9 +94,8 @@ static void patched_functions_give_their_results_and_run_their_hooks(void **stat
     }
 }
 
-static void the_return_of_a_tail_callee_is_seen(void **state)
+static void the_return_of_a_tail_callee_is_seen(void **)
 {
-    (void)state;
     run("s_tail", 1);
     assert_int_equal(self.counts[specimen("s_double")][HOOK_ENTRY], 1);
     assert_int_equal(self.counts[specimen("s_double")][HOOK_RETURN], 1);
@@ -113,9 +109,8 @@ static void the_return_of_a_tail_callee_is_seen(void **state)
     }
 }
 
-static void a_jump_to_an_untouchable_function_ends_the_frame(void **state)
+static void a_jump_to_an_untouchable_function_ends_the_frame(void **)
 {
-    (void)state;
     size_t count = self.module->function_count;
     bool *untouchable = memory_zeroed(count, sizeof *untouchable);
     uint8_t *present = memory_zeroed(count, 1), *wanted = memory_zeroed(count, 1);
@@ -137,9 +132,8 @@ static void a_jump_to_an_untouchable_function_ends_the_frame(void **state)
     free(wanted);
 }
 
-static void unsafe_functions_are_left_out_with_a_reason(void **state)
+static void unsafe_functions_are_left_out_with_a_reason(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {{"s_gives_carry", "flags"},
                                            {"s_computed", "computed jump"},
                                            {"s_retpoline", "return addresses"},
@@ -150,9 +144,8 @@ static void unsafe_functions_are_left_out_with_a_reason(void **state)
     }
 }
 
-static void only_short_straight_functions_are_leaves(void **state)
+static void only_short_straight_functions_are_leaves(void **)
 {
-    (void)state;
     assert_int_equal(self.last_hook[specimen("s_double")][HOOK_ENTRY].frame, HOOK_LEAF);
     assert_int_equal(self.last_hook[specimen("s_shared_return")][HOOK_ENTRY].frame, HOOK_LEAF);
     const char *const framed[] = {"s_loop_to_entry", "s_keeps", "s_tail", "s_mark", "s_syscall"};
@@ -160,9 +153,8 @@ static void only_short_straight_functions_are_leaves(void **state)
         assert_int_equal(self.last_hook[specimen(framed[i])][HOOK_ENTRY].frame, HOOK_FRAMED);
 }
 
-static void dead_registers_are_those_that_the_function_spoils(void **state)
+static void dead_registers_are_those_that_the_function_spoils(void **)
 {
-    (void)state;
     const struct hook *hooks = self.last_hook[specimen("s_gives_r11")];
     assert_int_equal(hooks[HOOK_ENTRY].dead_registers, X86_BIT(X86_R8));
     assert_int_equal(hooks[HOOK_RETURN].dead_registers, X86_BIT(X86_R8));
@@ -171,9 +163,8 @@ static void dead_registers_are_those_that_the_function_spoils(void **state)
     assert_int_equal(hooks[HOOK_RETURN].dead_registers, 0);
 }
 
-static void a_system_call_keeps_its_address_and_tells_its_number(void **state)
+static void a_system_call_keeps_its_address_and_tells_its_number(void **)
 {
-    (void)state;
     uint32_t function = specimen("s_syscall");
     uint64_t address = self.load_bias + planned_module_function(self.module, function).address;
     assert_memory_equal((const void *)(address + 5), "\x0f\x05", 2);
@@ -184,9 +175,8 @@ static void a_system_call_keeps_its_address_and_tells_its_number(void **state)
                      -1);
 }
 
-static void stack_switches_are_told_from_frames_that_change_size(void **state)
+static void stack_switches_are_told_from_frames_that_change_size(void **)
 {
-    (void)state;
     static const struct {
         const char *name;
         bool is_memory, saves;
@@ -209,9 +199,8 @@ static void stack_switches_are_told_from_frames_that_change_size(void **state)
     assert_int_not_equal(self.last_hook[specimen("s_realign")][HOOK_SWITCH].kind, HOOK_SWITCH);
 }
 
-static void origins_lead_back_to_the_displaced_instructions(void **state)
+static void origins_lead_back_to_the_displaced_instructions(void **)
 {
-    (void)state;
     const struct patch *patch = &self.patch;
     uint64_t entry =
         self.load_bias + planned_module_function(self.module, specimen("s_double")).address;
@@ -229,9 +218,8 @@ static void origins_lead_back_to_the_displaced_instructions(void **state)
     assert_int_equal(found, 3);
 }
 
-static void a_restartable_sequence_runs_only_in_place(void **state)
+static void a_restartable_sequence_runs_only_in_place(void **)
 {
-    (void)state;
     const struct buffer *trampolines = &self.patch.trampolines.bytes;
     assert_int_equal(run("s_restartable", 1), 0x11223345);
     assert_int_equal(self.counts[specimen("s_restartable")][HOOK_RETURN], 1);
@@ -250,16 +238,15 @@ static void use_the_c_library(char *out, size_t size)
         snprintf(words[i], sizeof words[i], "%a %#x", i * 37 % 64 / 7.0, i);
     qsort(words, COUNT_OF(words), sizeof *words, compare_texts);
     regex_t pattern;
-    regmatch_t match[2] = {{0}};
+    regmatch_t match[2] = {{}};
     assert_int_equal(regcomp(&pattern, "([0-9a-f]+)p[+-][0-9]", REG_EXTENDED), 0);
     assert_int_equal(regexec(&pattern, words[40], 2, match, 0), 0);
     regfree(&pattern);
-    snprintf(out, size, "%s %d %Lg", words[40], match[1].rm_eo, strtold(words[17], NULL));
+    snprintf(out, size, "%s %d %Lg", words[40], match[1].rm_eo, strtold(words[17], nullptr));
 }
 
-static void the_c_library_works_with_every_function_patched(void **state)
+static void the_c_library_works_with_every_function_patched(void **)
 {
-    (void)state;
     char before[128], after[128];
     use_the_c_library(before, sizeof before);
     struct patched libc;

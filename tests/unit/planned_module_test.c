@@ -79,7 +79,7 @@ static size_t check_against_objdump(const char *path, const struct plan *plan, s
         bool is_call = fields == 2 && strcmp(mnemonic, "call") == 0;
         if (fields != 2 || (mnemonic[0] != 'j' && !is_call) || operand[0] == '*')
             continue;
-        uint64_t target = strtoull(operand, NULL, 16) - plan->image->base;
+        uint64_t target = strtoull(operand, nullptr, 16) - plan->image->base;
         bool is_redirected = uses[address] & BYTE_IN_STEP || uses[address + 2] & BYTE_EDITED;
         if ((is_call || !is_redirected) && target < plan->image->size) {
             checked++;
@@ -92,9 +92,8 @@ static size_t check_against_objdump(const char *path, const struct plan *plan, s
     return checked;
 }
 
-static void plans_keep_every_jump_good_and_hook_every_system_call(void **state)
+static void plans_keep_every_jump_good_and_hook_every_system_call(void **)
 {
-    (void)state;
     const char *const libraries[] = {"libc.so.6", "ld-linux-x86-64.so.2", "libstdc++.so.6",
                                      "libzstd.so.1"};
     size_t syscalls = 0;
@@ -120,9 +119,8 @@ static size_t count_switches(const struct planned_module *module, const char *na
     return count;
 }
 
-static void the_switches_of_the_system_libraries_are_found(void **state)
+static void the_switches_of_the_system_libraries_are_found(void **)
 {
-    (void)state;
     struct planned_module *libc = open_module(path_of("libc.so.6"));
     assert_int_equal(count_switches(libc, "swapcontext", true), 1);
     assert_int_equal(count_switches(libc, "setcontext", false), 1);
@@ -149,9 +147,8 @@ static void note_export(void *context, uint32_t index)
     search->matches += function.address == search->chosen;
 }
 
-static void an_export_leads_to_the_variant_that_the_loader_chose(void **state)
+static void an_export_leads_to_the_variant_that_the_loader_chose(void **)
 {
-    (void)state;
     struct planned_module *libc = open_module(path_of("libc.so.6"));
     void *chosen = dlsym(dlopen("libc.so.6", RTLD_NOW), "wcsnlen");
     Dl_info info;
@@ -165,9 +162,8 @@ static void an_export_leads_to_the_variant_that_the_loader_chose(void **state)
 
 static size_t cached_files;
 
-static int damage_file(const char *path, const struct stat *status, int kind, struct FTW *walk)
+static int damage_file(const char *path, const struct stat *status, int kind, struct FTW *)
 {
-    (void)walk;
     if (kind != FTW_F || status->st_size < PAGE)
         return 0;
     FILE *file = fopen(path, "r+b");
@@ -188,9 +184,8 @@ static void assert_same_plan(const struct plan *a, const struct plan *b)
     assert_memory_equal(a->doors.items, b->doors.items, a->doors.count * sizeof *a->doors.items);
 }
 
-static void a_cached_plan_equals_a_new_one_even_after_damage(void **state)
+static void a_cached_plan_equals_a_new_one_even_after_damage(void **)
 {
-    (void)state;
     const char *path = path_of("libm.so.6");
     struct planned_module *made = open_module(path), *cached = open_module(path);
     assert_same_plan(made->plan, cached->plan);
@@ -208,7 +203,7 @@ static struct planned_module *open_changed(size_t offset, const char *bytes, siz
                                            struct error *err)
 {
     struct span original;
-    struct buffer copy = {0};
+    struct buffer copy = {};
     char path[sizeof cache_folder + 16];
     snprintf(path, sizeof path, "%s/changed", cache_folder);
     assert_true(os_map_file(path_of("libgcc_s.so.1"), &original, err));
@@ -220,9 +215,8 @@ static struct planned_module *open_changed(size_t offset, const char *bytes, siz
     return planned_module_open(path, "changed", err);
 }
 
-static void changed_code_with_the_same_build_id_is_planned_again(void **state)
+static void changed_code_with_the_same_build_id_is_planned_again(void **)
 {
-    (void)state;
     struct error err;
     struct planned_module *original = open_changed(0, "", 0, &err);
     uint32_t index = function_named(original, "_Unwind_Backtrace");
@@ -237,9 +231,8 @@ static void changed_code_with_the_same_build_id_is_planned_again(void **state)
     planned_module_close(original);
 }
 
-static void other_files_are_refused_with_the_cause(void **state)
+static void other_files_are_refused_with_the_cause(void **)
 {
-    (void)state;
     struct error err;
     assert_null(open_changed(offsetof(Elf64_Ehdr, e_machine), "\xb7", 0, &err));
     assert_non_null(strstr(err.message, "AArch64"));
@@ -249,9 +242,8 @@ static void other_files_are_refused_with_the_cause(void **state)
     assert_non_null(strstr(err.message, "cut short"));
 }
 
-static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *walk)
+static int remove_file(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)walk;
     return remove(path);
 }
 
@@ -268,7 +260,7 @@ int main(void)
         cmocka_unit_test(changed_code_with_the_same_build_id_is_planned_again),
         cmocka_unit_test(other_files_are_refused_with_the_cause),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
     nftw(cache_folder, remove_file, 8, FTW_PHYS | FTW_DEPTH);
     return failures;
 }

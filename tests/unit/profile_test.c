@@ -73,8 +73,8 @@ static void tables_come_back(void **state)
     assert_false(read_so_far(fixture)->has_ended);
     uint32_t task =
         profile_write_path(writer, &(struct profile_path){PROFILE_PATH_TASK, .name = "t"});
-    uint32_t fold =
-        profile_write_path(writer, &(struct profile_path){PROFILE_PATH_FOLD, 7, 1, 3, NULL, true});
+    uint32_t fold = profile_write_path(
+        writer, &(struct profile_path){PROFILE_PATH_FOLD, 7, 1, 3, nullptr, true});
     profile_write_thread_name(writer, 1, "second");
     struct profile_end end = {.end_ns = 99, .exit_status = -2};
     vec_push(&end.interrupted, {1, fold, 1, 1, 42});
@@ -138,7 +138,7 @@ static void assert_same_activity(const struct profile_activity *a, const struct 
 static void slices_come_back_in_any_order(void **state)
 {
     struct fixture *fixture = *state;
-    struct profile_slice slices[50] = {0};
+    struct profile_slice slices[50] = {};
     for (size_t i = 0; i < COUNT_OF(slices); i++) {
         slices[i] = (struct profile_slice){1, 1000 * i, 1000 * (i + 1), .frame_label = i % 2};
         for (uint64_t n = roll(fixture, 3); n; n--)
@@ -187,9 +187,8 @@ static void an_idle_flush_writes_nothing(void **state)
     assert_int_equal(read_so_far(fixture)->file_bytes, size);
 }
 
-static void a_full_disk_is_reported(void **state)
+static void a_full_disk_is_reported(void **)
 {
-    (void)state;
     struct profile_writer *writer = profile_writer_new(fopen("/dev/full", "wb"), "full.weft",
                                                        &(struct profile_run){.command = "./app"});
     struct error err;
@@ -210,5 +209,5 @@ int main(void)
         WITH_RECORDING(an_idle_flush_writes_nothing),
         cmocka_unit_test(a_full_disk_is_reported),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -57,9 +57,8 @@ static inline size_t write_counting_hook(void *context, struct code_buffer *out,
     return entry;
 }
 
-static inline bool every_syscall(int32_t number)
+static inline bool every_syscall(int32_t)
 {
-    (void)number;
     return true;
 }
 
@@ -73,7 +72,7 @@ static inline void *map_below(uint64_t address, size_t size)
             return memory;
     }
     fail_msg("no room for trampolines");
-    return NULL;
+    return nullptr;
 }
 
 // The module of this process that holds the address, with nothing patched yet.
@@ -97,7 +96,7 @@ static inline void patched_open(struct patched *patched, const void *address)
 static inline void patched_raise(struct patched *patched, uint8_t *wanted)
 {
     const struct planned_module *module = patched->module;
-    planned_module_settle_modes(module, NULL, wanted);
+    planned_module_settle_modes(module, nullptr, wanted);
     struct patch_request request = {
         module->plan,  patched->load_bias, patched->modes,      wanted,
         every_syscall, every_syscall,      write_counting_hook, patched};

@@ -9,14 +9,13 @@
 
 #include <cmocka.h>
 
-static void globs_agree_with_fnmatch(void **state)
+static void globs_agree_with_fnmatch(void **)
 {
-    (void)state;
     static const char *const pieces[] = {"",     "a",    "b",     "*",   "?",
                                          "[ab]", "[!a]", "[a-c]", "\\*", "[]]"};
     static const char *const texts[] = {"", "a", "b", "*", "]", "ab", "aab", "abab", "cba", "b*a"};
     for (size_t n = 0; n < 10000; n++) {
-        struct buffer pattern = {0};
+        struct buffer pattern = {};
         for (size_t digits = n; digits; digits /= COUNT_OF(pieces))
             text_append(&pattern, pieces[digits % COUNT_OF(pieces)]);
         for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -29,9 +28,8 @@ static void globs_agree_with_fnmatch(void **state)
     assert_true(glob_match("caf?", "café"));
 }
 
-static void durations_parse_exactly(void **state)
+static void durations_parse_exactly(void **)
 {
-    (void)state;
     static const struct {
         const char *text;
         uint64_t ns;
@@ -54,9 +52,8 @@ static void durations_parse_exactly(void **state)
         assert_false(parse_duration(bad[i], &ns, &err));
 }
 
-static void figures_round_into_the_next_unit(void **state)
+static void figures_round_into_the_next_unit(void **)
 {
-    (void)state;
     assert_string_equal(format_duration(999).text, "999 ns");
     assert_string_equal(format_duration(999600).text, "1.00 ms");
     assert_string_equal(format_duration(9996000).text, "10.0 ms");
@@ -68,15 +65,14 @@ static void figures_round_into_the_next_unit(void **state)
 static void assert_escaped(void (*append)(struct buffer *, const char *), const char *text,
                            const char *expected)
 {
-    struct buffer out = {0};
+    struct buffer out = {};
     append(&out, text);
     assert_string_equal(text_of(&out), expected);
     vec_free(&out);
 }
 
-static void text_stays_text(void **state)
+static void text_stays_text(void **)
 {
-    (void)state;
     assert_escaped(text_append_printable, "é\033\xc2\x9b\xc0\xaf\xe2\x82",
                    "é\\x1b\\u009b\\xc0\\xaf\\xe2\\x82");
     assert_escaped(text_append_json, "v<T>\"\\\n</\xed\xa0\x80",
@@ -94,5 +90,5 @@ int main(void)
         cmocka_unit_test(figures_round_into_the_next_unit),
         cmocka_unit_test(text_stays_text),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,7 +12,7 @@ void weft_dotnet_mark(enum weft_mark mark, const clr_char *name)
 {
     char label[LIVE_LABEL_BYTES];
     if (mark <= WEFT_MARK_FRAME)
-        weft_mark_(mark, NULL, text_add_utf16(&TEXT_IN(label), name, sizeof label));
+        weft_mark_(mark, nullptr, text_add_utf16(&TEXT_IN(label), name, sizeof label));
 }
 
 void weft_dotnet_name(const clr_id *handle, const clr_char *name)

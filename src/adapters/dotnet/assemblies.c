@@ -37,7 +37,7 @@ static struct clr_object *metadata_of(struct assembly *assembly)
 {
     static const struct clr_guid import2 = {
         0xfce5efa0, 0x8bba, 0x4f8e, {0xa0, 0x36, 0x8f, 0x20, 0x22, 0xb0, 0x84, 0x66}};
-    struct clr_object *metadata = live_load(&assembly->metadata), *rival = NULL;
+    struct clr_object *metadata = live_load(&assembly->metadata), *rival = nullptr;
     if (metadata ||
         CLR_CALL(clr_info, GetModuleMetaData, assembly->module, 0, &import2, &metadata) != CLR_OK)
         return metadata;
@@ -51,18 +51,18 @@ static struct clr_object *metadata_of(struct assembly *assembly)
 static void introduce(struct assembly *assembly)
 {
     struct live_message message = {.kind = LIVE_MESSAGE_ASSEMBLY};
-    clr_char path[sizeof message.text] = {0};
+    clr_char path[sizeof message.text] = {};
     uint32_t length;
     clr_id owner = 0;
-    CLR_CALL(clr_info, GetModuleInfo, assembly->module, NULL, COUNT_OF(path), &length, path,
+    CLR_CALL(clr_info, GetModuleInfo, assembly->module, nullptr, COUNT_OF(path), &length, path,
              &owner);
     if (!*path && owner) // It came from memory.
-        CLR_CALL(clr_info, GetAssemblyInfo, owner, COUNT_OF(path), &length, path, NULL, NULL);
+        CLR_CALL(clr_info, GetAssemblyInfo, owner, COUNT_OF(path), &length, path, nullptr, nullptr);
     text_add_utf16(&TEXT_IN(message.text), path, COUNT_OF(path));
     adapter_send(&message);
     if (!message.assembly || !metadata_of(assembly))
         return;
-    CLR_CALL(assembly->metadata, GetScopeProps, NULL, 0, NULL, message.version);
+    CLR_CALL(assembly->metadata, GetScopeProps, nullptr, 0, nullptr, message.version);
     adapter_send(&message);
     assembly->pages = calloc(PAGES, sizeof *assembly->pages);
     assembly->number = assembly->pages ? message.assembly : 0;
@@ -76,7 +76,7 @@ bool method_of(clr_id function, struct method *method)
         return false;
     struct assembly **bucket = bucket_of(module), *first = live_load(bucket);
     method->assembly = search(first, module);
-    struct assembly *fresh = method->assembly ? NULL : malloc(sizeof *fresh);
+    struct assembly *fresh = method->assembly ? nullptr : malloc(sizeof *fresh);
     if (!fresh)
         return method->assembly;
     *fresh = (struct assembly){module, .next = first};
@@ -121,20 +121,21 @@ static uintptr_t *word_of(struct method method)
         else
             free(fresh);
     }
-    return page ? &page[row % METHODS_PER_PAGE] : NULL;
+    return page ? &page[row % METHODS_PER_PAGE] : nullptr;
 }
 
 // Every instance of a generic method has the same token, and so the same hook.
 static uintptr_t learn(struct method method, enum live_message_kind kind, uintptr_t is_known)
 {
-    uintptr_t *word = method_is_wanted(method) ? word_of(method) : NULL;
+    uintptr_t *word = method_is_wanted(method) ? word_of(method) : nullptr;
     if (!word || (live_load(word) & is_known))
         return word ? live_load(word) : 0;
     struct live_message message = {kind, method.assembly->number, .token = method.token};
     message.is_marked =
         names_add_method(&TEXT_IN(message.text), method.assembly->metadata, method.token);
     adapter_send(&message);
-    uintptr_t facts = is_known | message.enter_hook << FLAG_BITS | (message.keeps_calls ? KEEPS_CALLS : 0);
+    uintptr_t facts =
+        is_known | message.enter_hook << FLAG_BITS | (message.keeps_calls ? KEEPS_CALLS : 0);
     uintptr_t old = live_load(word);
     while (!(old & is_known) && !live_replace(word, &old, old | facts))
         ;

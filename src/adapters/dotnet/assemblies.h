@@ -3,8 +3,6 @@
 
 #include "adapters/dotnet/clr.h"
 
-#include <stdbool.h>
-
 struct method {
     struct assembly *assembly;
     clr_token token;
@@ -13,7 +11,7 @@ struct method {
 // False for code that has no metadata, such as the runtime's stubs.
 bool method_of(clr_id function, struct method *method);
 
-// NULL when it cannot be read.
+// Null when it cannot be read.
 struct clr_object *method_metadata(struct method method);
 
 // Whether its assembly is profiled, so that it must be compiled here and now.

@@ -4,11 +4,12 @@
 
 void metadata_type(struct clr_object *metadata, clr_token type, struct type_row *row)
 {
-    clr_char name[METADATA_NAME_BYTES] = {0};
+    clr_char name[METADATA_NAME_BYTES] = {};
     clr_token enclosing = 0;
     uint32_t length;
     if ((type & ~CLR_ROW_MASK) == CLR_TYPE_DEFINITION) {
-        CLR_CALL(metadata, GetTypeDefProps, type, name, METADATA_NAME_BYTES, &length, NULL, NULL);
+        CLR_CALL(metadata, GetTypeDefProps, type, name, METADATA_NAME_BYTES, &length, nullptr,
+                 nullptr);
         CLR_CALL(metadata, GetNestedClassProps, type, &enclosing);
     } else if ((type & ~CLR_ROW_MASK) == CLR_TYPE_REFERENCE) {
         CLR_CALL(metadata, GetTypeRefProps, type, &enclosing, name, METADATA_NAME_BYTES, &length);
@@ -17,26 +18,26 @@ void metadata_type(struct clr_object *metadata, clr_token type, struct type_row 
     row->enclosing = is_nested ? enclosing : 0;
     text_add_utf16(&TEXT_IN(row->name), name, METADATA_NAME_BYTES);
     char *mark = strrchr(row->name, '`');
-    row->arity = mark ? (unsigned)strtoul(mark + 1, NULL, 10) : 0;
+    row->arity = mark ? (unsigned)strtoul(mark + 1, nullptr, 10) : 0;
     if (row->arity)
         *mark = 0;
 }
 
 void metadata_method(struct clr_object *metadata, clr_token method, struct method_row *row)
 {
-    clr_char name[METADATA_NAME_BYTES] = {0};
+    clr_char name[METADATA_NAME_BYTES] = {};
     uint32_t length;
     row->type = row->signature_size = 0;
-    row->signature = NULL;
-    CLR_CALL(metadata, GetMethodProps, method, &row->type, name, METADATA_NAME_BYTES, &length, NULL,
-             &row->signature, &row->signature_size, NULL, NULL);
+    row->signature = nullptr;
+    CLR_CALL(metadata, GetMethodProps, method, &row->type, name, METADATA_NAME_BYTES, &length,
+             nullptr, &row->signature, &row->signature_size, nullptr, nullptr);
     text_add_utf16(&TEXT_IN(row->name), name, METADATA_NAME_BYTES);
 }
 
 unsigned metadata_parameters(struct clr_object *metadata, clr_token owner,
                              clr_token parameters[METADATA_MAX_PARAMETERS])
 {
-    void *cursor = NULL;
+    void *cursor = nullptr;
     uint32_t count = 0;
     CLR_CALL(metadata, EnumGenericParams, &cursor, owner, parameters, METADATA_MAX_PARAMETERS,
              &count);
@@ -46,9 +47,9 @@ unsigned metadata_parameters(struct clr_object *metadata, clr_token owner,
 
 void metadata_add_parameter(struct text *out, struct clr_object *metadata, clr_token parameter)
 {
-    clr_char name[METADATA_NAME_BYTES] = {0};
+    clr_char name[METADATA_NAME_BYTES] = {};
     uint32_t length;
-    CLR_CALL(metadata, GetGenericParamProps, parameter, NULL, NULL, NULL, NULL, name,
+    CLR_CALL(metadata, GetGenericParamProps, parameter, nullptr, nullptr, nullptr, nullptr, name,
              METADATA_NAME_BYTES, &length);
     text_add_utf16(out, name, METADATA_NAME_BYTES);
 }

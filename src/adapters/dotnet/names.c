@@ -22,7 +22,7 @@ static void look_for_mark(struct naming *naming, clr_token token)
                                   u"NoProfileAttribute", &value, &size) == CLR_OK;
 }
 
-// The text after the bracket that closes the one at the start; NULL when there is none.
+// The text after the bracket that closes the one at the start; null when there is none.
 static const char *after_owner(const char *name)
 {
     unsigned depth = 0;
@@ -31,7 +31,7 @@ static const char *after_owner(const char *name)
         if (*at == '>' && !--depth)
             return at + 1;
     }
-    return NULL;
+    return nullptr;
 }
 
 // A nested type repeats the parameters of those around it, so only the last ones are its own.
@@ -82,12 +82,12 @@ static void add_member(struct naming *naming, const char *name)
         text_add(out, name);
         return;
     }
-    struct text owner = TEXT_IN((char[METADATA_NAME_BYTES]){0});
+    struct text owner = TEXT_IN((char[METADATA_NAME_BYTES]){});
     text_add_part(&owner, name + 1, (size_t)(rest - name - 2));
     add_member(naming, owner.start);
     if (text_starts_with(rest, "b__")) {
         text_add(out, ".{lambda#");
-        text_add_number(out, strtoul(strrchr(rest, '_') + 1, NULL, 10) + 1, 10);
+        text_add_number(out, strtoul(strrchr(rest, '_') + 1, nullptr, 10) + 1, 10);
         text_add(out, "}");
     } else if (text_starts_with(rest, "g__")) {
         text_add(out, ".");
@@ -117,7 +117,7 @@ static bool names_machine(const uint8_t *value, uint32_t size, const char *machi
     return false;
 }
 
-// "async" and so on, if `method` is the one that was turned into this state machine; else NULL.
+// "async" and so on, if `method` is the one that was turned into this state machine; else null.
 static const char *kind_of_machine(struct clr_object *metadata, clr_token method,
                                    const char *machine)
 {
@@ -136,19 +136,19 @@ static const char *kind_of_machine(struct clr_object *metadata, clr_token method
             names_machine(value, size, machine))
             return kinds[i].kind;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *find_source_method(struct clr_object *metadata, const struct type_row *machine,
                                       clr_token *method)
 {
-    const char *rest = after_owner(machine->name), *kind = NULL;
+    const char *rest = after_owner(machine->name), *kind = nullptr;
     if (!rest || *rest != 'd' || !machine->enclosing)
-        return NULL;
-    void *cursor = NULL;
+        return nullptr;
+    void *cursor = nullptr;
     for (uint32_t count = 0; !kind &&
                              CLR_CALL(metadata, EnumMethodsWithName, &cursor, machine->enclosing,
-                                      NULL, method, 1, &count) == CLR_OK &&
+                                      nullptr, method, 1, &count) == CLR_OK &&
                              count;)
         kind = kind_of_machine(metadata, *method, machine->name);
     CLR_CALL(metadata, CloseEnum, cursor);

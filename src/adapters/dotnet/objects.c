@@ -127,7 +127,7 @@ static void expect_no_change(void)
 void objects_begin_collection(int generations, const int32_t *is_collected)
 {
     uint32_t capacity = 0, found = 0;
-    if (!live_load(&count) || CLR_CALL(clr_info, GetGenerationBounds, 0, &capacity, NULL) < 0)
+    if (!live_load(&count) || CLR_CALL(clr_info, GetGenerationBounds, 0, &capacity, nullptr) < 0)
         return;
     struct clr_generation_range *ranges = calloc(capacity + 1, sizeof *ranges);
     if (ranges)

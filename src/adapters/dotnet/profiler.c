@@ -43,7 +43,7 @@ static bool has_set_tail_calls;
 static void turn_off_tail_calls(void)
 {
     uint32_t length = 0;
-    CLR_CALL(clr_info, GetEnvironmentVariable, tail_call_setting, 0, &length, NULL);
+    CLR_CALL(clr_info, GetEnvironmentVariable, tail_call_setting, 0, &length, nullptr);
     has_set_tail_calls =
         !length && CLR_CALL(clr_info, SetEnvironmentVariable, tail_call_setting, u"0") == CLR_OK;
 }
@@ -54,15 +54,14 @@ static void forget_variables(void)
     static const clr_char *const names[] = {u"CORECLR_ENABLE_PROFILING", u"CORECLR_PROFILER",
                                             u"CORECLR_PROFILER_PATH_64"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        CLR_CALL(clr_info, SetEnvironmentVariable, names[i], NULL);
+        CLR_CALL(clr_info, SetEnvironmentVariable, names[i], nullptr);
 }
 
-static clr_result initialize(struct clr_object *self, struct clr_object *runtime)
+static clr_result initialize(struct clr_object *, struct clr_object *runtime)
 {
     static const struct clr_guid info12 = {
         0x27b24ccd, 0x1cb1, 0x47c5, {0x96, 0xee, 0x98, 0x19, 0x0d, 0xc3, 0x09, 0x59}};
-    (void)self;
-    adapter_mark(LIVE_MARK_RESTORE_VARIABLES, NULL, NULL);
+    adapter_mark(LIVE_MARK_RESTORE_VARIABLES, nullptr, nullptr);
     if (CLR_CALL(runtime, QueryInterface, &info12, &clr_info) != CLR_OK)
         return CLR_CANCEL_ACTIVATION;
     struct live_message start = {.kind = LIVE_MESSAGE_START};
@@ -80,41 +79,37 @@ static clr_result initialize(struct clr_object *self, struct clr_object *runtime
     return CLR_OK;
 }
 
-static clr_result on_module_unload(struct clr_object *self, clr_id module)
+static clr_result on_module_unload(struct clr_object *, clr_id module)
 {
-    (void)self;
     assembly_forget(module);
     return CLR_OK;
 }
 
 static clr_result on_compilation_started(void)
 {
-    adapter_mark(LIVE_MARK_COMPILING, __builtin_frame_address(0), NULL);
+    adapter_mark(LIVE_MARK_COMPILING, __builtin_frame_address(0), nullptr);
     return CLR_OK;
 }
 
 static clr_result on_compilation_finished(void)
 {
-    adapter_mark(LIVE_MARK_COMPILED, NULL, NULL);
+    adapter_mark(LIVE_MARK_COMPILED, nullptr, nullptr);
     if (live_load(&has_set_tail_calls) && live_exchange(&has_set_tail_calls, false))
-        CLR_CALL(clr_info, SetEnvironmentVariable, tail_call_setting, NULL);
+        CLR_CALL(clr_info, SetEnvironmentVariable, tail_call_setting, nullptr);
     return CLR_OK;
 }
 
 // Code that was compiled ahead of time has no hooks.
-static clr_result on_cached_function_search(struct clr_object *self, clr_id function,
+static clr_result on_cached_function_search(struct clr_object *, clr_id function,
                                             int32_t *uses_cache)
 {
-    (void)self;
     struct method method;
     *uses_cache = !method_of(function, &method) || !method_is_wanted(method);
     return CLR_OK;
 }
 
-static clr_result on_inlining(struct clr_object *self, clr_id caller, clr_id callee,
-                              int32_t *may_inline)
+static clr_result on_inlining(struct clr_object *, clr_id, clr_id callee, int32_t *may_inline)
 {
-    (void)self, (void)caller;
     struct method method;
     *may_inline = !method_of(callee, &method) || method_may_be_inlined(method);
     return CLR_OK;
@@ -125,13 +120,12 @@ static clr_result on_handler_enter(void)
 {
     struct clr_clause clause;
     if (CLR_CALL(clr_info, GetNotifiedExceptionClauseInfo, &clause) == CLR_OK)
-        adapter_mark(LIVE_MARK_UNWIND, (const void *)clause.frame, NULL);
+        adapter_mark(LIVE_MARK_UNWIND, (const void *)clause.frame, nullptr);
     return CLR_OK;
 }
 
-static clr_result on_suspend_started(struct clr_object *self, int32_t reason)
+static clr_result on_suspend_started(struct clr_object *, int32_t reason)
 {
-    (void)self;
     is_collecting = reason == CLR_SUSPEND_FOR_GC || reason == CLR_SUSPEND_FOR_GC_PREPARATION;
     if (is_collecting)
         waits_begin_collection();
@@ -157,10 +151,9 @@ static clr_result on_resumed(void)
     return CLR_OK;
 }
 
-static clr_result on_collection_started(struct clr_object *self, int generations,
+static clr_result on_collection_started(struct clr_object *, int generations,
                                         const int32_t *is_collected)
 {
-    (void)self;
     objects_begin_collection(generations, is_collected);
     return CLR_OK;
 }
@@ -172,10 +165,9 @@ static clr_result on_collection_finished(void)
 }
 
 // A failure spares the runtime from sending the same again in the older form.
-static clr_result on_objects_moved(struct clr_object *self, uint32_t count, const clr_id *from,
+static clr_result on_objects_moved(struct clr_object *, uint32_t count, const clr_id *from,
                                    const clr_id *to, const size_t *lengths)
 {
-    (void)self;
     objects_move(count, from, to, lengths);
     return CLR_NO_INTERFACE;
 }
@@ -186,11 +178,9 @@ static clr_result on_objects_survived(struct clr_object *self, uint32_t count, c
     return on_objects_moved(self, count, starts, starts, lengths);
 }
 
-static clr_result on_event(struct clr_object *self, void *provider, uint32_t event,
-                           uint32_t version, uint32_t metadata_size, const void *metadata,
-                           uint32_t size, const uint8_t *data)
+static clr_result on_event(struct clr_object *, void *, uint32_t event, uint32_t version, uint32_t,
+                           const void *, uint32_t size, const uint8_t *data)
 {
-    (void)self, (void)provider, (void)metadata_size, (void)metadata;
     waits_handle_event(event, version, data, size);
     return CLR_OK;
 }
@@ -202,7 +192,7 @@ static clr_result query_interface(struct clr_object *self, const struct clr_guid
     static const uint32_t known[] = {0,          0x176fbed1, 0x8a8cc829, 0x4fd2ed52,
                                      0x7b63b2e3, 0x8dfba405, 0xfc13df4b, 0xf76a2dba,
                                      0x5bed9b15, 0x27583ec3, 0xcec5b60e};
-    *found = NULL;
+    *found = nullptr;
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (wanted->first == known[i])
             *found = self;

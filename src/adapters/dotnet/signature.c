@@ -16,9 +16,9 @@ enum element {
 };
 
 static const char *const keywords[] = {
-    [0x01] = "void",   [0x02] = "bool",           [0x03] = "char",  [0x04] = "sbyte",
+    [0x01] = "void",   [0x02] = "bool",           [0x03] = "char",   [0x04] = "sbyte",
     [0x05] = "byte",   [0x06] = "short",          [0x07] = "ushort", [0x08] = "int",
-    [0x09] = "uint",   [0x0a] = "long",           [0x0b] = "ulong", [0x0c] = "float",
+    [0x09] = "uint",   [0x0a] = "long",           [0x0b] = "ulong",  [0x0c] = "float",
     [0x0d] = "double", [0x16] = "TypedReference", [0x0e] = "string", [0x18] = "nint",
     [0x19] = "nuint",  [0x1c] = "object",
 };
@@ -166,7 +166,7 @@ void signature_add(struct text *out, struct clr_object *metadata, clr_token meth
 {
     struct reader in = {row->signature, row->signature + row->signature_size, metadata, row->type,
                         .method = method};
-    struct text result = TEXT_IN((char[METADATA_NAME_BYTES]){0});
+    struct text result = TEXT_IN((char[METADATA_NAME_BYTES]){});
     add_call(out, &result, &in);
     if (strcmp(row->name, "op_Implicit") == 0 || strcmp(row->name, "op_Explicit") == 0) {
         text_add(out, " to ");

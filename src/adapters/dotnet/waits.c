@@ -27,7 +27,7 @@ struct __attribute__((packed)) wait_start {
 };
 
 // Waits nest: a contended lock waits on a handle. The outermost is the one that counts.
-static _Thread_local struct {
+static thread_local struct {
     uint32_t closing_event, depth;
     struct live_managed_wait wait;
 } open;
@@ -103,17 +103,17 @@ static clr_result visit_frame(clr_id function, uintptr_t pc, uintptr_t frame, ui
 static void begin(struct live_managed_wait wait, enum live_wait_kind kind, uint32_t closing_event)
 {
     struct walk walk = {kind, 0};
-    CLR_CALL(clr_info, DoStackSnapshot, 0, visit_frame, 0, &walk, NULL, 0);
+    CLR_CALL(clr_info, DoStackSnapshot, 0, visit_frame, 0, &walk, nullptr, 0);
     wait.object.kind = walk.kind;
     open.closing_event = closing_event;
     open.depth = 1;
     open.wait = wait;
-    adapter_mark(LIVE_MARK_MANAGED_WAIT_BEGIN, &open.wait, NULL);
+    adapter_mark(LIVE_MARK_MANAGED_WAIT_BEGIN, &open.wait, nullptr);
 }
 
 static void begin_contention(const uint8_t *data, uint32_t size)
 {
-    struct contention_start event = {0};
+    struct contention_start event = {};
     memcpy(&event, data, size < sizeof event ? size : sizeof event);
     struct live_managed_wait wait = {.holder_tid = (uint32_t)event.owner_tid};
     if (event.object)
@@ -123,17 +123,16 @@ static void begin_contention(const uint8_t *data, uint32_t size)
 
 static void begin_wait(const uint8_t *data, uint32_t size)
 {
-    struct wait_start event = {0};
+    struct wait_start event = {};
     memcpy(&event, data, size < sizeof event ? size : sizeof event);
-    struct live_managed_wait wait = {0};
+    struct live_managed_wait wait = {};
     if (event.object)
         wait.object = objects_identify(event.object, 0);
     begin(wait, event.is_monitor_wait ? LIVE_WAIT_CONDITION : LIVE_WAIT_EVENT, WAIT_STOP);
 }
 
-void waits_handle_event(uint32_t event, uint32_t version, const uint8_t *data, uint32_t size)
+void waits_handle_event(uint32_t event, uint32_t, const uint8_t *data, uint32_t size)
 {
-    (void)version;
     uintptr_t lock;
     if (event == CONTENTION_LOCK_CREATED && size >= sizeof lock) {
         memcpy(&lock, data, sizeof lock);
@@ -144,7 +143,7 @@ void waits_handle_event(uint32_t event, uint32_t version, const uint8_t *data, u
         begin_wait(data, size);
     } else if (event == open.closing_event && open.depth) {
         open.depth = 0;
-        adapter_mark(LIVE_MARK_MANAGED_WAIT_END, &open.wait, NULL);
+        adapter_mark(LIVE_MARK_MANAGED_WAIT_END, &open.wait, nullptr);
     }
 }
 
@@ -153,7 +152,7 @@ bool waits_subscribe(void)
     enum { VERBOSE = 5 };
     const uint64_t contention = 0x4000, wait_handles = 0x40000000000;
     struct clr_provider runtime = {u"Microsoft-Windows-DotNETRuntime", contention | wait_handles,
-                                   VERBOSE, NULL};
+                                   VERBOSE, nullptr};
     uint64_t session;
     return CLR_CALL(clr_info, EventPipeStartSession, 1, &runtime, false, &session) == CLR_OK;
 }
@@ -162,10 +161,10 @@ static const struct live_managed_wait collection = {.object.kind = LIVE_WAIT_COL
 
 void waits_begin_collection(void)
 {
-    adapter_mark(LIVE_MARK_MANAGED_WAIT_BEGIN, &collection, NULL);
+    adapter_mark(LIVE_MARK_MANAGED_WAIT_BEGIN, &collection, nullptr);
 }
 
 void waits_end_collection(void)
 {
-    adapter_mark(LIVE_MARK_MANAGED_WAIT_END, &collection, NULL);
+    adapter_mark(LIVE_MARK_MANAGED_WAIT_END, &collection, nullptr);
 }

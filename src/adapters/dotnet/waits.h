@@ -3,8 +3,6 @@
 
 #include "adapters/dotnet/clr.h"
 
-#include <stdbool.h>
-
 // Asks the runtime for its events. False when it has none to give.
 bool waits_subscribe(void);
 

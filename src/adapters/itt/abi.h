@@ -26,7 +26,7 @@ struct itt_id {
 typedef void itt_function(void);
 
 struct itt_entry {
-    const char *name; // NULL after the last.
+    const char *name; // Null after the last.
     itt_function **pointer;
     itt_function *first_call, *when_absent;
     int group;

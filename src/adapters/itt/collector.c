@@ -3,8 +3,8 @@
 #include "adapters/itt/handles.h"
 #include "adapters/text.h"
 
-#define LABEL TEXT_IN((char[LIVE_LABEL_BYTES]){0})
-#define NARROW(wide, limit) ((wide) ? text_add_utf16(&LABEL, wide, limit) : NULL)
+#define LABEL TEXT_IN((char[LIVE_LABEL_BYTES]){})
+#define NARROW(wide, limit) ((wide) ? text_add_utf16(&LABEL, wide, limit) : nullptr)
 #define NAME_OF(handle) ((handle)->name ? (handle)->name : NARROW((handle)->wide_name, SIZE_MAX))
 
 static struct itt_domain *domain_create_wide(const uint16_t *name)
@@ -41,7 +41,7 @@ static void resume_scoped(int scope)
 
 static void name_thread(const char *name)
 {
-    weft_mark_(WEFT_MARK_THREAD_NAME, NULL, name);
+    weft_mark_(WEFT_MARK_THREAD_NAME, nullptr, name);
 }
 
 static void name_thread_wide(const uint16_t *name)
@@ -63,17 +63,13 @@ static int name_thread_counted_wide(const uint16_t *name, int length)
     return 0;
 }
 
-static void task_begin(const void *domain, struct itt_id id, struct itt_id parent,
-                       const struct itt_string *name)
+static void task_begin(const void *, struct itt_id, struct itt_id, const struct itt_string *name)
 {
-    (void)domain, (void)id, (void)parent;
     weft_task_begin(name ? NAME_OF(name) : "unnamed task");
 }
 
-static void task_begin_function(const void *domain, struct itt_id id, struct itt_id parent,
-                                const void *function)
+static void task_begin_function(const void *, struct itt_id, struct itt_id, const void *function)
 {
-    (void)domain, (void)id, (void)parent;
     struct text label = LABEL;
     text_add(&label, "function at 0x");
     text_add_number(&label, (uintptr_t)function, 16);
@@ -95,7 +91,7 @@ static void frame_begin(const struct itt_domain *domain)
 static void frame_end(const struct itt_domain *domain)
 {
     if (domain)
-        weft_mark_(WEFT_MARK_FRAME_END, NULL, NAME_OF(domain));
+        weft_mark_(WEFT_MARK_FRAME_END, nullptr, NAME_OF(domain));
 }
 
 static void sync_rename(const void *object, const char *name)
@@ -111,7 +107,7 @@ static void sync_rename_wide(const void *object, const uint16_t *name)
 
 static void sync_destroy(const void *object)
 {
-    adapter_mark(LIVE_MARK_RENEW, object, NULL);
+    adapter_mark(LIVE_MARK_RENEW, object, nullptr);
 }
 
 static void sync_create(const void *object, const char *type, const char *name)
@@ -132,7 +128,7 @@ static void sync_prepare(const void *object)
 
 static void sync_acquired(const void *object)
 {
-    adapter_mark(LIVE_MARK_ACQUIRED, object, NULL);
+    adapter_mark(LIVE_MARK_ACQUIRED, object, nullptr);
 }
 
 static void sync_releasing(const void *object)

@@ -24,13 +24,13 @@ static struct handle *search(struct handle *handle, const char *name)
 static struct handle *handle_named(const char *name)
 {
     if (!name)
-        return NULL;
+        return nullptr;
     uint16_t hash = 0;
     size_t length = 0;
     for (; name[length]; length++)
         hash = (uint16_t)(hash * 33 + (uint8_t)name[length]);
     struct handle *first = live_load(&buckets[hash]), *found = search(first, name);
-    struct handle *fresh = found ? NULL : calloc(1, sizeof *fresh + length + 1);
+    struct handle *fresh = found ? nullptr : calloc(1, sizeof *fresh + length + 1);
     if (!fresh)
         return found;
     fresh->domain.name = fresh->string.name = memcpy(fresh->name, name, length + 1);
@@ -49,11 +49,11 @@ static struct handle *handle_named(const char *name)
 struct itt_domain *handles_domain(const char *name)
 {
     struct handle *handle = handle_named(name);
-    return handle ? &handle->domain : NULL;
+    return handle ? &handle->domain : nullptr;
 }
 
 struct itt_string *handles_string(const char *name)
 {
     struct handle *handle = handle_named(name);
-    return handle ? &handle->string : NULL;
+    return handle ? &handle->string : nullptr;
 }

@@ -3,6 +3,6 @@
 
 #include "adapters/itt/abi.h"
 
-// NULL for a NULL name, and when there is no memory.
+// Null for a null name, and when there is no memory.
 struct itt_domain *handles_domain(const char *name);
 struct itt_string *handles_string(const char *name);

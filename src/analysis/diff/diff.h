@@ -9,7 +9,7 @@ enum side { OLD, NEW, SIDES };
 // What a function is in both recordings. Namesakes within a module share one identity.
 struct identity {
     const char *name, *short_name, *module; // In the new recording, where it is there.
-    const char *old_name;                   // NULL unless that differs.
+    const char *old_name;                   // Null unless that differs.
     bool is_unmatchable; // It has no symbol, and the other recording is not of the same build.
 };
 
@@ -61,7 +61,7 @@ struct diff_view {
     const char *counted; // What `calls` counts.
     enum metric default_metric;
     const struct column *columns;                                     // Of struct diff_row.
-    void (*add_row)(struct row_adder *adder, const void *source_row); // NULL for the tree.
+    void (*add_row)(struct row_adder *adder, const void *source_row); // Null for the tree.
 };
 
 extern const struct diff_view *const diff_flat_view;

@@ -118,9 +118,9 @@ static void find_unnamed_modules(const struct diff *diff, struct interner *modul
 
 struct diff_rows diff_regressions(struct diff *diff, struct gate_limits limits)
 {
-    struct diff_rows regressions = {0}, functions = diff_build(diff, diff_flat_view);
+    struct diff_rows regressions = {}, functions = diff_build(diff, diff_flat_view);
     struct diff_row whole = diff_whole_row(diff);
-    struct interner unnamed_modules = {0};
+    struct interner unnamed_modules = {};
     find_unnamed_modules(diff, &unnamed_modules);
     if (has_grown(&whole, &whole, limits))
         vec_push(&regressions, whole);

@@ -101,10 +101,10 @@ struct member {
 // With `is_last`, a group that is all on one side gets an identity too.
 static void match_by(struct diff *diff, const struct likeness *likeness, bool is_last)
 {
-    struct interner keys = {0};
-    struct buffer key = {0};
-    VEC(struct group) groups = {0};
-    VEC(struct member) members = {0};
+    struct interner keys = {};
+    struct buffer key = {};
+    VEC(struct group) groups = {};
+    VEC(struct member) members = {};
     for (enum side side = OLD; side < SIDES; side++) {
         struct analysis *analysis = query_analysis(diff->queries[side]);
         for (uint32_t function = 0; function < analysis_function_count(analysis); function++) {
@@ -140,7 +140,7 @@ static void match_by(struct diff *diff, const struct likeness *likeness, bool is
 
 void diff_match_functions(struct diff *diff)
 {
-    vec_push(&diff->identities, {0});
+    vec_push(&diff->identities, {});
     for (enum side side = OLD; side < SIDES; side++)
         diff->identity_of[side] = arena_new(
             &diff->arena, uint32_t, analysis_function_count(query_analysis(diff->queries[side])));

@@ -62,7 +62,7 @@ static int most_churn_first(const void *left, const void *right)
 static void place_in_preorder(struct union_tree *tree, struct diff *diff, struct diff_rows *rows)
 {
     struct union_node *nodes = tree->nodes.items;
-    VEC(struct rank) ranks = {0};
+    VEC(struct rank) ranks = {};
     for (uint32_t n = 1; n < tree->nodes.count; n++)
         vec_push(&ranks, {nodes[n].churn, n});
     vec_sort(&ranks, most_churn_first);
@@ -87,9 +87,9 @@ static void place_in_preorder(struct union_tree *tree, struct diff *diff, struct
 
 struct diff_rows diff_paths(struct diff *diff)
 {
-    struct diff_rows rows = {0};
-    struct union_tree tree = {0};
-    vec_push(&tree.nodes, {0});
+    struct diff_rows rows = {};
+    struct union_tree tree = {};
+    vec_push(&tree.nodes, {});
     add_side(&tree, diff, OLD);
     add_side(&tree, diff, NEW);
     table_free(&tree.node_by_step);

@@ -94,10 +94,7 @@ static void add_wait(struct row_adder *adder, const void *row)
     add_by_name(adder, name, object->kind, &cost);
 }
 
-#define FIELD(name, type, field)                                                                   \
-    {                                                                                              \
-        name, COLUMN_##type, offsetof(struct diff_row, field), NULL                                \
-    }
+#define FIELD(name, type, field) {name, COLUMN_##type, offsetof(struct diff_row, field), nullptr}
 #define OLD_AND_NEW(name, type, field)                                                             \
     FIELD("old_" name, type, costs[OLD].field), FIELD("new_" name, type, costs[NEW].field)
 #define CHANGE_FIELDS                                                                              \
@@ -110,18 +107,18 @@ static void add_wait(struct row_adder *adder, const void *row)
 #define FUNCTION_FIELDS                                                                            \
     FIELD("name", TEXT, name), FIELD("module", TEXT, detail), FIELD("old_name", TEXT, old_name)
 
-static const struct column function_columns[] = {FUNCTION_FIELDS, COST_FIELDS, {0}};
+static const struct column function_columns[] = {FUNCTION_FIELDS, COST_FIELDS, {}};
 static const struct column path_columns[] = {
-    FIELD("id", NUMBER, id), FIELD("parent", OPTIONAL, parent), FUNCTION_FIELDS, COST_FIELDS, {0},
+    FIELD("id", NUMBER, id), FIELD("parent", OPTIONAL, parent), FUNCTION_FIELDS, COST_FIELDS, {},
 };
-static const struct column module_columns[] = {FIELD("module", TEXT, name), COST_FIELDS, {0}};
+static const struct column module_columns[] = {FIELD("module", TEXT, name), COST_FIELDS, {}};
 static const struct column lock_columns[] = {
     FIELD("name", TEXT, name),
     FIELD("kind", TEXT, detail),
     OLD_AND_NEW("waits", COUNT, calls),
     OLD_AND_NEW("wait_ns", NS, total_wait_ns),
     CHANGE_FIELDS,
-    {0},
+    {},
 };
 static const struct column thread_columns[] = {
     FIELD("name", TEXT, name),
@@ -129,7 +126,7 @@ static const struct column thread_columns[] = {
     OLD_AND_NEW("total_ns", NS, total_ns),
     OLD_AND_NEW("wait_ns", NS, total_wait_ns),
     CHANGE_FIELDS,
-    {0},
+    {},
 };
 static const struct column label_columns[] = {
     FIELD("name", TEXT, name),
@@ -137,12 +134,12 @@ static const struct column label_columns[] = {
     OLD_AND_NEW("total_ns", NS, total_ns),
     OLD_AND_NEW("wait_ns", NS, total_wait_ns),
     CHANGE_FIELDS,
-    {0},
+    {},
 };
 
 static const struct diff_view diff_views[] = {
     {&flat_view, "flat", "Function", "calls", METRIC_RUNNING, function_columns, add_function},
-    {&top_down_view, "top-down", "Function", "calls", METRIC_RUNNING, path_columns, NULL},
+    {&top_down_view, "top-down", "Function", "calls", METRIC_RUNNING, path_columns, nullptr},
     {&modules_view, "modules", "Module", "calls", METRIC_RUNNING, module_columns, add_module},
     {&waits_view, "locks", "Object", "waits", METRIC_WAIT, lock_columns, add_wait},
     {&threads_view, "threads", "Thread", "calls", METRIC_RUNNING, thread_columns, add_thread},
@@ -157,12 +154,12 @@ const struct diff_view *diff_view_find(const char *name, struct error *err)
     for (size_t i = 0; i < COUNT_OF(diff_views); i++)
         if (strcmp(diff_views[i].name, name) == 0)
             return &diff_views[i];
-    struct buffer names = {0};
+    struct buffer names = {};
     for (size_t i = 0; i < COUNT_OF(diff_views); i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", diff_views[i].name);
     error_set(err, "diff has no view '%s'; its views are %s", name, text_of(&names));
     vec_free(&names);
-    return NULL;
+    return nullptr;
 }
 
 static void add_side(struct row_adder *adder, const struct diff_view *view)
@@ -170,7 +167,7 @@ static void add_side(struct row_adder *adder, const struct diff_view *view)
     struct report report;
     struct error unused; // Only options can make these views fail.
     if (!report_build(&report, view->source, adder->diff->queries[adder->side],
-                      &(struct view_options){0}, &unused))
+                      &(struct view_options){}, &unused))
         return;
     for (size_t i = 0; i < report.rows.count; i++)
         view->add_row(adder, row_at(&view->source->row_type, report.rows, i));
@@ -181,7 +178,7 @@ struct diff_rows diff_build(struct diff *diff, const struct diff_view *view)
 {
     if (view->source->is_tree)
         return diff_paths(diff);
-    struct diff_rows rows = {0};
+    struct diff_rows rows = {};
     struct row_adder adder = {.diff = diff, .rows = &rows};
     for (adder.side = OLD; adder.side < SIDES; adder.side++)
         add_side(&adder, view);

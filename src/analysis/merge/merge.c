@@ -44,12 +44,12 @@ struct cost_rank {
 // Processes of one input may have paths of their own for what is one merged path.
 static void renumber_costs(struct profile_activity *activity, const struct renumbering *to)
 {
-    VEC(struct cost_rank) ranks = {0};
+    VEC(struct cost_rank) ranks = {};
     vec_extend_to(&ranks, activity->costs.count);
     for (size_t i = 0; i < ranks.count; i++)
         ranks.items[i] = (struct cost_rank){to->paths[activity->costs.items[i].path], i};
     vec_sort_by_leading_u64(&ranks);
-    __typeof__(activity->costs) sorted = {0};
+    typeof(activity->costs) sorted = {};
     vec_reserve(&sorted, ranks.count);
     vec_each (rank, &ranks) {
         if (rank == ranks.items || rank[-1].path != rank->path)
@@ -156,7 +156,7 @@ static void append(struct waiting_snapshot *snapshot, struct profile_slice *slic
     for (; *frame < frames->count && frames->items[*frame].snapshot <= slice->snapshot; ++*frame) {
         shift_slice(&frames->items[*frame], shift_ns);
         vec_push(&snapshot->frames, frames->items[*frame]);
-        frames->items[*frame] = (struct profile_slice){0};
+        frames->items[*frame] = (struct profile_slice){};
     }
 }
 
@@ -174,7 +174,7 @@ static void add_snapshots(struct merge *merge, struct summed *input)
     vec_sort(&input->frames, by_snapshot);
     vec_each (slice, &input->snapshots) {
         if (slice->snapshot == 1) {
-            struct waiting_snapshot first = {0};
+            struct waiting_snapshot first = {};
             append(&first, slice, &input->frames, &frame);
             write_snapshot(merge, &first);
             waiting_snapshot_free(&first);
@@ -182,7 +182,7 @@ static void add_snapshots(struct merge *merge, struct summed *input)
         }
         uint32_t *index = table_slot(&merge->snapshot_by_number, slice->snapshot);
         if (!*index) {
-            vec_push(&merge->snapshots, {0});
+            vec_push(&merge->snapshots, {});
             *index = (uint32_t)merge->snapshots.count;
         }
         append(&merge->snapshots.items[*index - 1], slice, &input->frames, &frame);
@@ -192,7 +192,7 @@ static void add_snapshots(struct merge *merge, struct summed *input)
 static void add_input(struct merge *merge, struct summed *input)
 {
     const struct profile *profile = input->profile;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct renumbering to = merged_tables_add(&merge->tables, &scratch, input, merge->now_ns);
     uint32_t earlier_fibers = merge->fibers;
     renumber_slices(merge, &input->snapshots, &to, earlier_fibers);
@@ -226,9 +226,8 @@ struct round {
     struct error *err;
 };
 
-static void work_on_round(void *context, size_t job, size_t worker)
+static void work_on_round(void *context, size_t job, size_t)
 {
-    (void)worker;
     struct round *round = context;
     if (job) {
         summed_read(&round->reading->inputs[job - 1], round->reading->paths[job - 1]);
@@ -248,7 +247,7 @@ static void work_on_round(void *context, size_t job, size_t worker)
 
 static bool add_inputs(struct merge *merge, char *const *paths, size_t count, struct error *err)
 {
-    struct batch batches[2] = {0};
+    struct batch batches[2] = {};
     struct round round = {merge, &batches[0], &batches[1], .err = err};
     size_t batch_size = min_u64(2 * os_worker_count(), OS_MAX_WORKERS);
     do {
@@ -267,7 +266,7 @@ static bool add_inputs(struct merge *merge, char *const *paths, size_t count, st
 // A recording with no end reads as cut short, which keeps `weft diff` from trusting it.
 static void finish(struct merge *merge)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     vec_sort(&merge->snapshots, by_snapshot);
     vec_each (snapshot, &merge->snapshots)
         write_snapshot(merge, snapshot);
@@ -289,7 +288,7 @@ static void finish(struct merge *merge)
 static bool read_runs(struct arena *owner, char *const *paths, size_t count,
                       struct profile_run *merged, const char **odd, struct error *err)
 {
-    struct interner ways = {0};
+    struct interner ways = {};
     size_t i = 0;
     for (struct profile_run run; i < count && profile_read_run(owner, paths[i], &run, err); i++) {
         size_t known = ways.keys.count;
@@ -310,9 +309,9 @@ static bool read_runs(struct arena *owner, char *const *paths, size_t count,
 bool merge_recordings(char *const *inputs, size_t count, FILE *file, const char *path,
                       void (*warn)(const char *note), struct error *err)
 {
-    struct arena scratch = {0};
-    struct profile_run run = {0};
-    const char *odd = NULL;
+    struct arena scratch = {};
+    struct profile_run run = {};
+    const char *odd = nullptr;
     if (!read_runs(&scratch, inputs, count, &run, &odd, err)) {
         fclose(file);
         arena_free(&scratch);
@@ -329,7 +328,7 @@ bool merge_recordings(char *const *inputs, size_t count, FILE *file, const char 
     bool is_read = add_inputs(&merge, inputs, count, err);
     if (is_read)
         finish(&merge);
-    bool is_written = profile_writer_close(merge.tables.writer, is_read ? err : &(struct error){0});
+    bool is_written = profile_writer_close(merge.tables.writer, is_read ? err : &(struct error){});
 
     vec_each (snapshot, &merge.snapshots)
         waiting_snapshot_free(snapshot);

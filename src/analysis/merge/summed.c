@@ -15,7 +15,7 @@ struct path_owner {
 };
 
 struct adder {
-    struct path_owner *owners; // By path; NULL for a frame, which is too small to gain by it.
+    struct path_owner *owners; // By path; null for a frame, which is too small to gain by it.
     struct profile_slice sum;
     VEC(struct thread_index) activities; // In step with the sum's.
     struct table activity_by_thread;
@@ -42,7 +42,7 @@ struct wait_history {
 static struct profile_cost *cost_for(struct adder *adder, struct profile_activity *sum,
                                      struct thread_index *index, uint32_t path)
 {
-    struct path_owner *owner = adder->owners ? &adder->owners[path] : NULL;
+    struct path_owner *owner = adder->owners ? &adder->owners[path] : nullptr;
     if (owner && !owner->thread) {
         *owner = (struct path_owner){sum->thread, (uint32_t)sum->costs.count};
         vec_push(&sum->costs, {.path = path});
@@ -182,7 +182,7 @@ static void finish_sum(struct adder *adder, struct slices *slices)
 
 static void copy_frame(struct summed *summed, const struct profile_slice *frame)
 {
-    struct adder adder = {0};
+    struct adder adder = {};
     struct wait_history history = {.starts_snapshot = true};
     add_slice(&adder, frame, &history);
     finish_sum(&adder, &summed->frames);
@@ -193,7 +193,7 @@ static bool sum_slices(struct summed *summed, struct profile_slice_reader *reade
 {
     struct adder adder = {.owners =
                               memory_zeroed(summed->profile->paths.count, sizeof *adder.owners)};
-    struct wait_history history = {0};
+    struct wait_history history = {};
     bool has_slice = false;
     size_t next = 0;
     for (const struct profile_slice *slice;
@@ -219,7 +219,7 @@ static bool sum_slices(struct summed *summed, struct profile_slice_reader *reade
 
 void summed_read(struct summed *summed, const char *path)
 {
-    *summed = (struct summed){0};
+    *summed = (struct summed){};
     summed->profile = profile_open(path, &summed->err);
     if (!summed->profile)
         return;
@@ -245,5 +245,5 @@ void summed_free(struct summed *summed)
     slices_free(&summed->snapshots);
     slices_free(&summed->frames);
     profile_close(summed->profile);
-    summed->profile = NULL;
+    summed->profile = nullptr;
 }

@@ -11,7 +11,7 @@ struct slices {
 // The slices are in the profile's own numbers, and their costs are in no order. Of the timeline
 // they keep the tasks and frames, from which reports list the slowest.
 struct summed {
-    struct profile *profile; // NULL when it could not be read, and `err` says why.
+    struct profile *profile; // Null when it could not be read, and `err` says why.
     struct slices snapshots;
     struct slices frames; // The slowest frames' own trees.
     struct error err;

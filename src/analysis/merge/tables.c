@@ -160,7 +160,7 @@ static void add_objects(struct input *input, const struct summed *summed, const 
 {
     struct merged_tables *tables = input->tables;
     struct heaviest_waiter *waiters = find_heaviest_waiters(summed);
-    struct record_index look_alikes = {0};
+    struct record_index look_alikes = {};
     for (size_t o = 1; o < input->profile->objects.count; o++) {
         struct profile_object object = input->profile->objects.items[o];
         struct buffer *key = new_key(tables);

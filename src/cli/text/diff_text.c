@@ -42,7 +42,7 @@ static void put_values(struct printer *printer, struct grid *grid, enum metric m
 static void print_wholes(struct printer *printer)
 {
     static const struct grid_column columns[] = {
-        {"Old", false, 0}, {"New", false, 0}, {"Change", false, 0}, {"", false, 0}, {0}};
+        {"Old", false, 0}, {"New", false, 0}, {"Change", false, 0}, {"", false, 0}, {}};
     static const enum metric shown[] = {METRIC_RUNNING, METRIC_WAIT, METRIC_CALLS};
     struct grid grid = {.screen = &printer->screen, .columns = columns, .name_title = "In all"};
     struct diff_row whole = diff_whole_row(&printer->result->diff);
@@ -59,7 +59,7 @@ static void print_wholes(struct printer *printer)
 
 static struct grid_name name_of(struct printer *printer, const struct diff_row *row)
 {
-    struct grid_name name = {.text = row->name, .remark = *row->detail ? row->detail : NULL};
+    struct grid_name name = {.text = row->name, .remark = *row->detail ? row->detail : nullptr};
     if (row->identity)
         name.shorter = printer->result->diff.identities.items[row->identity].short_name;
     if (row->old_name)
@@ -81,7 +81,7 @@ static void print_rows(struct printer *printer, const struct diff_view *view, st
         {is_tree ? "In itself" : "", false, 1},
         {arena_printf(&printer->arena, "Old %s", aside_title), false, 2},
         {arena_printf(&printer->arena, "New %s", aside_title), false, 2},
-        {0},
+        {},
     };
     struct grid grid = {
         .screen = &printer->screen, .columns = columns, .name_title = view->subject};
@@ -116,7 +116,7 @@ static int largest_first(const void *left, const void *right)
 // A path has no more churn than its parent, and comes after it, so what is chosen is still a tree.
 static struct diff_rows choose_rows(struct diff_rows rows, size_t limit, size_t *changed)
 {
-    VEC(uint64_t) churns = {0};
+    VEC(uint64_t) churns = {};
     vec_each (row, &rows)
         if (row->churn)
             vec_push(&churns, row->churn);
@@ -127,7 +127,7 @@ static struct diff_rows choose_rows(struct diff_rows rows, size_t limit, size_t 
     size_t ties = 0;
     for (size_t i = 0; i < limit; i++)
         ties += churns.items[i] == least;
-    struct diff_rows chosen = {0};
+    struct diff_rows chosen = {};
     vec_each (row, &rows) {
         bool is_tie = row->churn == least && ties;
         ties -= is_tie;

@@ -31,7 +31,7 @@ void grid_share(struct grid *grid, enum style style, uint64_t part, uint64_t who
     double share = whole ? (double)min_u64(part, whole) / (double)whole : 0;
     bool is_utf8 = grid->screen->is_utf8;
     size_t steps = (size_t)(share * BAR_COLUMNS * 8 + (is_utf8 ? 0.5 : 4));
-    struct buffer bar = {0};
+    struct buffer bar = {};
     for (; steps >= 8; steps -= 8)
         text_append(&bar, is_utf8 ? "█" : "#");
     text_append(&bar, is_utf8 ? eighths[steps] : "");

@@ -6,7 +6,7 @@
 
 // A column with no text in any row is left out.
 struct grid_column {
-    const char *title; // NULL ends an array of columns.
+    const char *title; // Null ends an array of columns.
     bool is_left_aligned;
     int spare; // Not 0: it may go on a narrow screen, the highest first.
 };
@@ -14,7 +14,7 @@ struct grid_column {
 struct grid_name {
     const char *guides; // The lines of a tree.
     const char *text;
-    const char *shorter; // Shown when the text does not fit. Any of these may be NULL.
+    const char *shorter; // Shown when the text does not fit. Any of these may be null.
     const char *remark;  // Shown dimmed after it, if there is room.
     enum style style;
 };
@@ -46,11 +46,7 @@ void grid_count(struct grid *grid, uint64_t count);
 void grid_duration(struct grid *grid, enum style style, const char *mark, uint64_t ns);
 // Fills two columns: the percentage, and a bar.
 void grid_share(struct grid *grid, enum style style, uint64_t part, uint64_t whole);
-#define GRID_SHARE_COLUMNS                                                                         \
-    {"", false, 1},                                                                                \
-    {                                                                                              \
-        "", true, 2                                                                                \
-    }
+#define GRID_SHARE_COLUMNS {"", false, 1}, {"", true, 2}
 void grid_end_row(struct grid *grid, struct grid_name name);
 
 // Lines between the rows. A detail is indented, and loses its start if it is too long.

@@ -87,7 +87,7 @@ struct grid_name page_function_name(struct page *page, uint32_t function)
     if (page->shows_lines)
         source = analysis_function_source(analysis, function);
     if (*source.file) {
-        const char *slash = page->screen.width ? strrchr(source.file, '/') : NULL;
+        const char *slash = page->screen.width ? strrchr(source.file, '/') : nullptr;
         name.remark = joined(page, name.remark,
                              arena_printf(&page->arena, "%s:%u", slash ? slash + 1 : source.file,
                                           (unsigned)source.line));
@@ -121,11 +121,11 @@ const char *page_object(struct page *page, const char *name, const char *kind)
 
 const char *page_stack(struct page *page, uint32_t path)
 {
-    struct stack stack = {0};
+    struct stack stack = {};
     analysis_stack(page->analysis, path, &stack);
     if (!stack.count)
         vec_push(&stack, FUNCTION_OUTSIDE);
-    struct buffer text = {0};
+    struct buffer text = {};
     size_t first = page->shows_all ? 0 : stack.count - min_u64(stack.count, FRAMES_SHOWN);
     if (first)
         buffer_printf(&text, "(%s)", page_plural(page, first, "more frame"));
@@ -142,8 +142,8 @@ const char *page_overview(struct page *page)
 {
     const struct profile *profile = analysis_profile(page->analysis);
     const char *separator = page->screen.glyphs->separator;
-    struct thread_cost all = {0};
-    struct table pids = {0}, tids = {0}; // An exec makes new records for the same ones.
+    struct thread_cost all = {};
+    struct table pids = {}, tids = {}; // An exec makes new records for the same ones.
     vec_each (cost, query_threads(page->query)) {
         const struct profile_thread *thread = &profile->threads.items[cost->thread];
         uint32_t pid = profile->processes.items[thread->process].pid;
@@ -153,7 +153,7 @@ const char *page_overview(struct page *page)
         all.run_ns += cost->run_ns;
         all.wait_ns += cost->wait_ns;
     }
-    struct buffer text = {0};
+    struct buffer text = {};
     buffer_printf(&text, "%s%s", format_duration(query_extent(page->query)->captured_ns).text,
                   separator);
     if (pids.count > 1)

@@ -22,7 +22,7 @@ void print_flat(struct page *page)
     static const struct grid_column columns[] = {
         {"Self", false, 0},     GRID_SHARE_COLUMNS,  {"Total", false, 0},
         {"Waiting", false, 1},  {"Calls", false, 0}, {"Min", false, 5},
-        {"Per call", false, 3}, {"Max", false, 4},   {0},
+        {"Per call", false, 3}, {"Max", false, 4},   {},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Function"};
     each_row (function_cost, row, page->report->rows) {
@@ -40,13 +40,13 @@ void print_modules(struct page *page)
 {
     static const struct grid_column columns[] = {
         {"Self", false, 0},    GRID_SHARE_COLUMNS,  {"Total", false, 0},
-        {"Waiting", false, 1}, {"Calls", false, 0}, {0},
+        {"Waiting", false, 1}, {"Calls", false, 0}, {},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Module"};
     each_row (module_row, row, page->report->rows) {
         put_costs(page, &grid, &(struct function_cost){.cost = row->cost});
         grid_end_row(&grid, (struct grid_name){.text = row->name,
-                                               .remark = row->is_system ? "system" : NULL,
+                                               .remark = row->is_system ? "system" : nullptr,
                                                .style = row->module ? STYLE_PLAIN : STYLE_DIM});
     }
     grid_finish(&grid);
@@ -99,7 +99,7 @@ static void put_subject(struct page *page, struct grid *grid, uint32_t function)
 void print_callers(struct page *page)
 {
     static const struct grid_column columns[] = {
-        {"Running", false, 0}, GRID_SHARE_COLUMNS, {"Waiting", false, 1}, {"Calls", false, 0}, {0},
+        {"Running", false, 0}, GRID_SHARE_COLUMNS, {"Waiting", false, 1}, {"Calls", false, 0}, {},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Function"};
     const struct caller_row *row = page->report->rows.items, *end = row + page->report->rows.count;
@@ -127,7 +127,7 @@ static int by_reason(const void *left, const void *right)
 
 static void put_left_out(struct page *page, struct grid *grid, struct row_list left_out)
 {
-    VEC(struct left_out_row) sorted = {0};
+    VEC(struct left_out_row) sorted = {};
     each_row (left_out_row, row, left_out)
         vec_push(&sorted, *row);
     vec_sort(&sorted, by_reason);
@@ -157,7 +157,7 @@ void print_coverage(struct page *page)
         {"Instrumented", false, 0},
         {"", false, 2},
 
-        {0},
+        {},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Module"};
     each_row (coverage_row, row, page->report->rows) {

@@ -14,7 +14,7 @@ void print_threads(struct page *page)
 {
     static const struct grid_column columns[] = {
         {"Running", false, 0}, GRID_SHARE_COLUMNS, {"Waiting", false, 0}, {"CPU", false, 0},
-        {"Calls", false, 3},   {"PID", false, 1},  {"TID", false, 0},     {0},
+        {"Calls", false, 3},   {"PID", false, 1},  {"TID", false, 0},     {},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Thread"};
     uint64_t all_run_ns = 0;
@@ -29,8 +29,8 @@ void print_threads(struct page *page)
         put_id(&grid, row->pid);
         put_id(&grid, row->tid);
         bool differs = strcmp(row->name, row->process) != 0;
-        grid_end_row(
-            &grid, (struct grid_name){.text = row->name, .remark = differs ? row->process : NULL});
+        grid_end_row(&grid, (struct grid_name){.text = row->name,
+                                               .remark = differs ? row->process : nullptr});
     }
     grid_finish(&grid);
 }
@@ -39,7 +39,7 @@ void print_fibers(struct page *page)
 {
     static const struct grid_column columns[] = {
         {"Running", false, 0}, {"Waiting", false, 1},  {"Suspended", false, 0},
-        {"Fibers", false, 0},  {"Switches", false, 0}, {0},
+        {"Fibers", false, 0},  {"Switches", false, 0}, {},
     };
     struct grid grid = {
         .screen = &page->screen, .columns = columns, .name_title = "Entry function"};
@@ -65,7 +65,7 @@ void print_snapshots(struct page *page)
 {
     static const struct grid_column columns[] = {
         {"Snapshot", false, 0}, {"From", false, 0},    {"Until", false, 0}, {"Captured", false, 1},
-        {"Running", false, 2},  {"Waiting", false, 3}, {"Calls", false, 0}, {0},
+        {"Running", false, 2},  {"Waiting", false, 3}, {"Calls", false, 0}, {},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = ""};
     each_row (snapshot_row, row, page->report->rows) {
@@ -76,7 +76,7 @@ void print_snapshots(struct page *page)
         grid_duration(&grid, STYLE_PLAIN, "", row->run_ns);
         grid_duration(&grid, STYLE_WAIT, "", row->wait_ns);
         grid_count(&grid, row->calls);
-        grid_end_row(&grid, (struct grid_name){0});
+        grid_end_row(&grid, (struct grid_name){});
     }
     grid_finish(&grid);
 }
@@ -95,7 +95,7 @@ static const char *describe_slowest(struct page *page, struct row_list slowest)
 
 static void suggest_selection(struct page *page, const char *name, bool are_tasks)
 {
-    struct buffer word = {0};
+    struct buffer word = {};
     text_append_shell_word(&word, are_tasks ? name : arena_printf(&page->arena, "%s:worst", name));
     screen_end_line(&page->screen);
     screen_put_wrapped(&page->screen, STYLE_DIM,
@@ -113,7 +113,7 @@ void print_labels(struct page *page)
         {"Median", false, 0},
         {"99%", false, 0},
         {"Max", false, 0},
-        {0},
+        {},
     };
     bool are_tasks = page->report->view == &tasks_view;
     struct grid grid = {
@@ -136,7 +136,7 @@ void print_labels(struct page *page)
 void print_concurrency(struct page *page)
 {
     static const struct grid_column columns[] = {
-        {"Threads running", false, 0}, {"Time", false, 0}, GRID_SHARE_COLUMNS, {0}};
+        {"Threads running", false, 0}, {"Time", false, 0}, GRID_SHARE_COLUMNS, {}};
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = ""};
     uint32_t cores = analysis_profile(page->analysis)->run.cores;
     uint64_t all_ns = 0;

@@ -34,7 +34,7 @@ void print_tree(struct page *page)
         {is_top_down ? "Self" : "Total", false, !is_top_down},
         {"Waiting", false, 1},
         {"Calls", false, 0},
-        {0},
+        {},
     };
     struct grid grid = {.screen = &page->screen,
                         .columns = columns,

@@ -13,7 +13,7 @@ static const char *remark_on_lock(struct page *page, const struct lock_row *row)
     bool names_waiter = !*object->name && !*object->symbol;
     const char *parked = row->parked ? "fibers parked " : "";
     if (page->report->view == &waits_view || waiter == FUNCTION_OUTSIDE || names_waiter)
-        return row->parked ? "fibers parked" : NULL;
+        return row->parked ? "fibers parked" : nullptr;
     return arena_printf(&page->arena, "%smost in %s", parked,
                         analysis_function_short_name(page->analysis, waiter));
 }
@@ -22,11 +22,11 @@ void print_locks(struct page *page)
 {
     static const struct grid_column columns[] = {
         {"Waiting", false, 0}, GRID_SHARE_COLUMNS, {"Waits", false, 0},
-        {"Mean", false, 3},    {"Kind", true, 0},  {0},
+        {"Mean", false, 3},    {"Kind", true, 0},  {},
     };
     struct grid grid = {.screen = &page->screen, .columns = columns, .name_title = "Object"};
     const struct profile *profile = analysis_profile(page->analysis);
-    uint64_t all_ns[2] = {0}; // Contention, then idle.
+    uint64_t all_ns[2] = {}; // Contention, then idle.
     vec_each (wait, query_waits(page->query))
         all_ns[profile->objects.items[wait->object].idle] += wait->wait_ns;
     each_row (lock_row, row, page->report->rows) {
@@ -72,7 +72,7 @@ static void print_group(struct page *page, const struct state_group *group)
 {
     const struct state_row *row = group->first;
     bool is_one = group->count == 1;
-    struct buffer text = {0};
+    struct buffer text = {};
     buffer_printf(&text, "%s %s", is_one ? "Thread" : "Threads", group->threads);
     if (group->count > THREADS_NAMED)
         buffer_printf(&text, " and %s more", format_count(group->count - THREADS_NAMED).text);
@@ -93,14 +93,14 @@ static void print_group(struct page *page, const struct state_group *group)
 
 void print_state_rows(struct page *page, struct row_list rows, size_t most_groups)
 {
-    VEC(struct state_group) groups = {0};
-    struct interner keys = {0};
+    VEC(struct state_group) groups = {};
+    struct interner keys = {};
     each_row (state_row, row, rows) {
         const char *stack = page_stack(page, row->path);
         // With no limit, every thread gets lines of its own.
         const char *key = arena_printf(&page->arena, "%s\n%s\n%u %d %p", stack,
                                        row->object ? row->object : "", (unsigned)row->holder_tid,
-                                       row->deadlocked, most_groups ? NULL : (const void *)row);
+                                       row->deadlocked, most_groups ? nullptr : (const void *)row);
         uint32_t number = interner_add(&keys, span_of_text(key));
         if (number > groups.count)
             vec_push(&groups, {.first = row, .stack = stack, .threads = ""});

@@ -59,17 +59,19 @@ static void print_legend(struct page *page)
             ? arena_printf(&page->arena, "%s%s left out; --all shows every row.",
                            report->view == &bottom_up_view ? "At least " : "",
                            page_plural(page, report->rows_left_out, "lighter row"))
-            : NULL,
-        page->has_waits ? "Self and Total are running time. Waiting comes on top of them." : NULL,
-        page->has_chains ? "A name with no branch in front follows from the one above it." : NULL,
-        page->has_estimates ? "~ marks an estimate." : NULL,
+            : nullptr,
+        page->has_waits ? "Self and Total are running time. Waiting comes on top of them."
+                        : nullptr,
+        page->has_chains ? "A name with no branch in front follows from the one above it."
+                         : nullptr,
+        page->has_estimates ? "~ marks an estimate." : nullptr,
         page->has_lower_bounds
             ? arena_printf(&page->arena,
                            "%s and ? mark counts that lack calls whose path was not kept.",
                            page->screen.glyphs->at_least)
-            : NULL,
+            : nullptr,
         page->has_folds ? "(folded) marks recursion: deeper calls are counted in the outer frame."
-                        : NULL,
+                        : nullptr,
     };
     bool is_first = true;
     for (size_t i = 0; i < COUNT_OF(lines); i++) {

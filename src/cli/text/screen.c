@@ -75,7 +75,7 @@ void screen_put(struct screen *screen, enum style style, const char *text)
 
 static void put_part(struct screen *screen, enum style style, const char *start, const char *end)
 {
-    struct buffer part = {0};
+    struct buffer part = {};
     buffer_bytes(&part, start, (size_t)(end - start));
     screen_put(screen, style, text_of(&part));
     vec_free(&part);

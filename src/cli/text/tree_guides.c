@@ -13,7 +13,7 @@ static const char *guides_of(const struct glyphs *glyphs, struct arena *owner,
                              const bool *is_last_at, struct position row, size_t levels_that_fit)
 {
     size_t skipped = row.level ? (row.level - 1) / levels_that_fit * levels_that_fit : 0;
-    struct buffer text = {0};
+    struct buffer text = {};
     if (skipped)
         buffer_printf(&text, "+%zu ", skipped);
     for (size_t level = skipped + 1; level <= row.level; level++) {

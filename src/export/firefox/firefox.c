@@ -162,9 +162,8 @@ static uint64_t choose_interval(const struct samples *samples)
     return interval_ns;
 }
 
-bool export_firefox(struct export_job *job, struct error *err)
+bool export_firefox(struct export_job *job, struct error *)
 {
-    (void)err;
     const struct profile *profile = analysis_profile(job->analysis);
     struct firefox firefox = {
         .job = job,

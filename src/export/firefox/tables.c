@@ -190,7 +190,7 @@ static void write_sources(struct firefox *firefox, const struct interner *files)
 void firefox_write_tables(struct firefox *firefox)
 {
     const struct profile *profile = analysis_profile(firefox->job->analysis);
-    struct interner files = {0};
+    struct interner files = {};
     write_stacks(firefox);
     write_frames(firefox, profile);
     write_functions(firefox, &files);

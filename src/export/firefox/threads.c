@@ -162,8 +162,8 @@ void firefox_write_threads(struct firefox *firefox)
     const struct profile *profile = analysis_profile(firefox->job->analysis);
     struct thread_spans markers = thread_spans_collect(
         firefox->job, ~SPAN_KIND_BIT(PROFILE_SPAN_CALL), MARKER_BUDGET, &firefox->strings);
-    struct placed_samples placed = {0};
-    struct table pids = {0}, tids = {0};
+    struct placed_samples placed = {};
+    struct table pids = {}, tids = {};
     text_append(firefox->out, "\"threads\":[");
     vec_each (item, query_threads(query)) {
         const struct profile_thread *thread = &profile->threads.items[item->thread];

@@ -61,7 +61,7 @@ static double least_share_kept(const struct flame_graph *graph)
 {
     if (graph->nodes.count <= FRAME_BUDGET)
         return 0;
-    size_t counts[32] = {0}; // Of the nodes that each halving of the least share lets in.
+    size_t counts[32] = {}; // Of the nodes that each halving of the least share lets in.
     for (size_t n = 0; n < graph->nodes.count; n++) {
         double share = share_of(graph, n), least = MUST_SHOW_SHARE;
         size_t halvings = 0;
@@ -86,7 +86,7 @@ static int by_width_then_node(const void *left, const void *right)
 // Widest first, which leaves parents before their children and puts siblings in drawing order.
 static struct frames choose_frames(const struct flame_graph *graph)
 {
-    struct frames frames = {0};
+    struct frames frames = {};
     double least = least_share_kept(graph);
     for (uint32_t n = 0; n < graph->nodes.count; n++)
         if (n == 0 || share_of(graph, n) >= least)
@@ -129,7 +129,7 @@ static uint32_t lay_out(struct frames *frames)
 // Cut to `columns` with an ellipsis. A character outside ASCII may be twice as wide.
 static void write_text(struct buffer *out, const char *text, size_t columns)
 {
-    struct buffer printable = {0};
+    struct buffer printable = {};
     text_append_printable(&printable, text);
     const char *next = text_of(&printable);
     for (size_t used = 0; *next;) {
@@ -180,7 +180,7 @@ static void write_frame(const struct flame_graph *graph, const struct frame *fra
 static void write_frames(const struct flame_graph *graph, const struct frames *frames,
                          struct sink *sink)
 {
-    struct flame_look look = {0};
+    struct flame_look look = {};
     const struct frame *items = frames->items;
     uint32_t f = 0;
     do {

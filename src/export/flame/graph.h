@@ -24,7 +24,7 @@ struct flame_key {
 
 struct flame_graph {
     const char *title, *subtitle;
-    const char *measures[FLAME_MAX_MEASURES]; // The first is the one shown; unused ones are NULL.
+    const char *measures[FLAME_MAX_MEASURES]; // The first is the one shown; unused ones are null.
     const char *width_meaning;                // Of the first.
     struct flame_key keys[4];
     VEC(struct flame_node) nodes; // The root first, and parents before their children.

@@ -49,7 +49,7 @@ static void open_rows(struct answer *answer, struct ranking *ranking)
 {
     size_t kept = min_u64(ranking->count, answer->limit);
     vec_sort_by_leading_u64(ranking);
-    json_open(answer->out, NULL, '{');
+    json_open(answer->out, nullptr, '{');
     json_number(answer->out, "rows_left_out", ranking->count - kept);
     json_open(answer->out, "rows", '[');
     ranking->count = kept;
@@ -58,7 +58,7 @@ static void open_rows(struct answer *answer, struct ranking *ranking)
 static void write_function(struct answer *answer, const struct function_cost *row)
 {
     struct buffer *out = answer->out;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_function(answer, row->function);
     json_number(out, "calls", row->cost.calls);
     json_number(out, "self_ns", row->cost.self_ns);
@@ -76,7 +76,7 @@ bool answer_functions(struct answer *answer)
     const char *sort = question_text(answer->question, "sort");
     uint64_t reversal = *sort == '-' ? UINT64_MAX : 0;
     sort += *sort == '-';
-    struct ranking ranking = {0};
+    struct ranking ranking = {};
     vec_each (row, query_functions(answer->query))
         if (answer->function ? row->function == answer->function
                              : answer_finds(answer, row->function))
@@ -92,7 +92,7 @@ bool answer_functions(struct answer *answer)
 bool answer_calls(struct answer *answer)
 {
     uint32_t function = answer->function;
-    struct ranking ranking = {0};
+    struct ranking ranking = {};
     vec_each (edge, query_call_edges(answer->query))
         if (!function || edge->caller == function || edge->callee == function)
             vec_push(&ranking, {~edge->total_ns, edge});

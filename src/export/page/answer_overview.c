@@ -13,7 +13,7 @@ static const char *file_name(const char *path)
 static void write_snapshots(struct buffer *out, const struct profile *profile,
                             const struct query_extent *only)
 {
-    VEC(struct profile_slice_head) snapshots = {0};
+    VEC(struct profile_slice_head) snapshots = {};
     vec_each (slice, &profile->slices) {
         if (slice->frame_label ||
             (only && (slice->end_ns <= only->start_ns || slice->start_ns >= only->end_ns)))
@@ -24,7 +24,7 @@ static void write_snapshots(struct buffer *out, const struct profile *profile,
     }
     json_open(out, "snapshots", '[');
     vec_each (snapshot, &snapshots) {
-        json_open(out, NULL, '{');
+        json_open(out, nullptr, '{');
         json_number(out, "number", snapshot->snapshot);
         json_number(out, "start_ns", snapshot->start_ns);
         json_number(out, "end_ns", snapshot->end_ns);
@@ -41,7 +41,7 @@ static void write_tables(struct buffer *out, const struct profile *profile)
 {
     json_open(out, "modules", '[');
     for (size_t i = 1; i < profile->modules.count; i++) {
-        json_open(out, NULL, '{');
+        json_open(out, nullptr, '{');
         json_text(out, "name", profile->modules.items[i].name);
         json_flag(out, "system", profile->modules.items[i].is_system);
         json_close(out, '}');
@@ -49,7 +49,7 @@ static void write_tables(struct buffer *out, const struct profile *profile)
     json_close(out, ']');
     json_open(out, "threads", '[');
     for (size_t i = 1; i < profile->threads.count; i++) {
-        json_open(out, NULL, '{');
+        json_open(out, nullptr, '{');
         json_number(out, "tid", profile->threads.items[i].tid);
         json_text(out, "name", profile->threads.items[i].name);
         json_close(out, '}');
@@ -78,7 +78,7 @@ bool answer_overview(struct answer *answer)
 {
     const struct profile *profile = analysis_profile(answer->analysis);
     struct buffer *out = answer->out;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_text(out, "file", file_name(profile->path));
     json_number(out, "file_bytes", profile->file_bytes);
     json_text(out, "command", profile->run.command);
@@ -89,7 +89,7 @@ bool answer_overview(struct answer *answer)
     bool is_narrowed =
         *question_text(answer->question, "selected") && query_selection(answer->query)->given;
     json_text(out, "narrowed_by", is_narrowed ? query_selection(answer->query)->given : "");
-    write_snapshots(out, profile, is_narrowed ? query_extent(answer->query) : NULL);
+    write_snapshots(out, profile, is_narrowed ? query_extent(answer->query) : nullptr);
     write_tables(out, profile);
     write_features(out, profile);
     json_close(out, '}');
@@ -105,7 +105,7 @@ bool answer_totals(struct answer *answer)
     const struct call_tree *tree = query_call_tree(answer->query);
     const struct query_extent *extent = query_extent(answer->query);
     struct buffer *out = answer->out;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_number(out, "start_ns", extent->start_ns);
     json_number(out, "end_ns", extent->end_ns);
     json_number(out, "captured_ns", extent->captured_ns);
@@ -114,7 +114,7 @@ bool answer_totals(struct answer *answer)
     json_number(out, "calls", tree->calls);
     json_open(out, "notes", '[');
     vec_each (note, &flat.notes)
-        json_text(out, NULL, *note);
+        json_text(out, nullptr, *note);
     report_free(&flat);
     json_close(out, ']');
     json_close(out, '}');

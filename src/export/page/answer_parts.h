@@ -38,7 +38,7 @@ void json_key(struct buffer *out, const char *key);
 void json_number(struct buffer *out, const char *key, uint64_t value);
 void json_flag(struct buffer *out, const char *key, bool value);
 void json_text(struct buffer *out, const char *key, const char *text);
-void json_open(struct buffer *out, const char *key, char bracket); // The key may be NULL.
+void json_open(struct buffer *out, const char *key, char bracket); // The key may be null.
 void json_close(struct buffer *out, char bracket);
 void json_numbers(struct buffer *out, const uint64_t *values, size_t count);
 void json_function(struct answer *answer, uint32_t function); // Its number, names and module.

@@ -37,7 +37,7 @@ bool answer_source(struct answer *answer)
     struct buffer *out = answer->out;
     struct span contents;
     struct error reason;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_text(out, "file", place.file);
     json_number(out, "line", place.line);
     if (!*place.file) {

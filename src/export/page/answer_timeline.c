@@ -28,7 +28,7 @@ static void write_subject(struct answer *answer, struct subject subject)
     static const char *const kinds[] = {"call", "wait", "fiber", "task", "frame"};
     const struct profile *profile = analysis_profile(answer->analysis);
     struct buffer *out = answer->out;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_text(out, "kind", kinds[subject.kind]);
     if (!subject.number) {
         json_text(out, "name", "");
@@ -77,7 +77,7 @@ static void write_track(struct answer *answer, const struct track *track, uint32
 {
     const struct profile *profile = analysis_profile(answer->analysis);
     struct buffer *out = answer->out;
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_number(out, "number", track->number);
     if (track->kind == TRACK_THREAD) {
         json_text(out, "kind", "thread");
@@ -102,12 +102,12 @@ static void write_track(struct answer *answer, const struct track *track, uint32
 static bool read_request(struct answer *answer, struct tracks_request *request)
 {
     uint64_t columns = 1000;
-    struct number_list open = {0};
+    struct number_list open = {};
     *request = (struct tracks_request){
         .end_ns = max_u64(analysis_profile(answer->analysis)->end.end_ns, 1),
         .detailed = *question_text(answer->question, "detailed") != 0,
         .all_open = strcmp(question_text(answer->question, "open"), "all") == 0,
-        .only = *question_text(answer->question, "selected") ? answer->query : NULL,
+        .only = *question_text(answer->question, "selected") ? answer->query : nullptr,
         .span_limit = answer->limit,
     };
     if (!answer_number(answer, "start", INT64_MAX, &request->start_ns) ||
@@ -128,11 +128,11 @@ bool answer_timeline(struct answer *answer)
     if (!read_request(answer, &request))
         return false;
     struct tracks tracks;
-    struct subjects subjects = {0};
+    struct subjects subjects = {};
     struct buffer *out = answer->out;
     tracks_build(&tracks, answer->analysis, &request);
 
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_number(out, "start_ns", request.start_ns);
     json_number(out, "end_ns", request.end_ns);
     json_number(out, "tracks_left_out", tracks.left_out);

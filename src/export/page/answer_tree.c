@@ -48,7 +48,7 @@ static bool answer_tree(struct answer *answer, bool bottom_up)
 
     struct report report;
     uint64_t sought_ns = tree_excerpt_build(&report, answer->query, &request);
-    json_open(answer->out, NULL, '{');
+    json_open(answer->out, nullptr, '{');
     write_excerpt(answer, &report);
     if (request.sought && !bottom_up)
         json_number(answer->out, "matched_ns", sought_ns);

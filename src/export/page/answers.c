@@ -14,7 +14,7 @@ static bool answer_view(struct answer *answer)
     struct report report;
     if (!view || !report_build(&report, view, answer->query, &options, answer->err))
         return false;
-    report_write_json(&report, answer->out, NULL);
+    report_write_json(&report, answer->out, nullptr);
     report_free(&report);
     return true;
 }
@@ -25,15 +25,11 @@ static const struct answer_kind {
     bool needs_selection;
     size_t limit; // The default: of rows, nodes, spans or lines.
 } kinds[] = {
-    {"overview", answer_overview, false, 0},
-    {"timeline", answer_timeline, false, 15000},
-    {"source", answer_source, false, 2000},
-    {"totals", answer_totals, true, 0},
-    {"functions", answer_functions, true, 1000},
-    {"calls", answer_calls, true, 2000},
-    {"top-down", answer_top_down, true, 4000},
-    {"bottom-up", answer_bottom_up, true, 3000},
-    {NULL, answer_view, true, 2000}, // The other views of `weft report`.
+    {"overview", answer_overview, false, 0},     {"timeline", answer_timeline, false, 15000},
+    {"source", answer_source, false, 2000},      {"totals", answer_totals, true, 0},
+    {"functions", answer_functions, true, 1000}, {"calls", answer_calls, true, 2000},
+    {"top-down", answer_top_down, true, 4000},   {"bottom-up", answer_bottom_up, true, 3000},
+    {nullptr, answer_view, true, 2000}, // The other views of `weft report`.
 };
 
 static const struct answer_kind *kind_of(const struct question *question)

@@ -2,7 +2,7 @@
 #pragma once
 
 struct page_file {
-    const char *name; // Relative to web/. NULL ends the array.
+    const char *name; // Relative to web/. Null ends the array.
     const char *text;
 };
 

@@ -112,7 +112,7 @@ static bool hold_part(struct writer *writer, const char *option, const char *val
     if (!writer->parts_left)
         return true;
     writer->parts_left--;
-    struct selection selection = {0};
+    struct selection selection = {};
     bool is_held = selection_set(&selection, option, value, writer->err);
     if (is_held) {
         struct query *query = query_new(writer->job->analysis, &selection);
@@ -127,7 +127,7 @@ static bool hold_part(struct writer *writer, const char *option, const char *val
 
 static bool hold_labels(struct writer *writer, const struct profile *profile)
 {
-    struct interner seen = {0};
+    struct interner seen = {};
     bool is_held = true;
     vec_each (slice, &profile->slices) {
         if (!slice->frame_label)
@@ -168,7 +168,7 @@ static bool hold_parts(struct writer *writer)
 bool export_html(struct export_job *job, struct error *err)
 {
     struct writer writer = {.job = job, .err = err};
-    json_open(&writer.out, NULL, '{');
+    json_open(&writer.out, nullptr, '{');
     // Parts of the recording would show what a selection was meant to leave out.
     bool is_written =
         hold_whole(&writer) && (query_selection(job->query)->given || hold_parts(&writer));

@@ -46,9 +46,9 @@ void json_close(struct buffer *out, char bracket)
 
 void json_numbers(struct buffer *out, const uint64_t *values, size_t count)
 {
-    json_open(out, NULL, '[');
+    json_open(out, nullptr, '[');
     for (size_t i = 0; i < count; i++)
-        json_number(out, NULL, values[i]);
+        json_number(out, nullptr, values[i]);
     json_close(out, ']');
 }
 
@@ -75,7 +75,7 @@ void function_list_add(struct function_list *list, uint32_t function)
     if (list->is_listed[function])
         return;
     list->is_listed[function] = true;
-    json_open(list->answer->out, NULL, '{');
+    json_open(list->answer->out, nullptr, '{');
     json_function(list->answer, function);
     json_close(list->answer->out, '}');
 }

@@ -120,9 +120,8 @@ static void write_call_tree(struct trace *trace)
     each_encoded_stack(trace->job, &encoding, &writer);
 }
 
-bool export_perfetto(struct export_job *job, struct error *err)
+bool export_perfetto(struct export_job *job, struct error *)
 {
-    (void)err;
     struct trace trace = {.job = job, .out = &job->sink.out};
     trace_start(&trace);
     trace_write_threads(&trace);

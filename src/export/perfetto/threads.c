@@ -55,7 +55,7 @@ static void write_group(struct trace *trace, uint64_t thread_track, const struct
     const char *name = track_names[items->span.kind];
     bool is_own_calls = items->span.kind == PROFILE_SPAN_CALL && !items->span.fiber;
     uint64_t track = is_own_calls ? thread_track : trace_add_track(trace, thread_track, name);
-    VEC(uint64_t) open_ends_ns = {0};
+    VEC(uint64_t) open_ends_ns = {};
     for (const struct named_span *item = items; item < items + count; item++) {
         const struct profile_span *span = &item->span;
         while (open_ends_ns.count && open_ends_ns.items[open_ends_ns.count - 1] <= span->start_ns)
@@ -108,7 +108,7 @@ static void write_spans(struct trace *trace, struct named_spans *spans, uint32_t
 
 static void declare_process(struct trace *trace, const struct profile_process *process)
 {
-    struct packet packet = trace_begin_track(trace, 0, NULL);
+    struct packet packet = trace_begin_track(trace, 0, nullptr);
     size_t message = proto_begin(trace->out, TRACK_PROCESS);
     proto_uint(trace->out, PROCESS_PID, process->pid);
     proto_text(trace->out, PROCESS_NAME, process->name);
@@ -119,7 +119,7 @@ static void declare_process(struct trace *trace, const struct profile_process *p
 static uint64_t declare_thread(struct trace *trace, const struct profile_thread *thread,
                                uint32_t pid)
 {
-    struct packet packet = trace_begin_track(trace, 0, NULL);
+    struct packet packet = trace_begin_track(trace, 0, nullptr);
     size_t message = proto_begin(trace->out, TRACK_THREAD);
     proto_uint(trace->out, THREAD_PID, pid);
     proto_uint(trace->out, THREAD_TID, thread->tid);

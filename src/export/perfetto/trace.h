@@ -65,7 +65,7 @@ void trace_end_packet(struct trace *trace, struct packet packet);
 // Within a PACKET_INTERNED.
 void trace_intern(struct trace *trace, uint32_t field, uint64_t id, const char *text);
 
-// The new track's uuid is `trace->last_id`. `parent` may be 0, and `name` NULL.
+// The new track's uuid is `trace->last_id`. `parent` may be 0, and `name` null.
 struct packet trace_begin_track(struct trace *trace, uint64_t parent, const char *name);
 uint64_t trace_add_track(struct trace *trace, uint64_t parent, const char *name);
 

@@ -39,13 +39,13 @@ char *os_channel_name_for_file(struct arena *owner, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
+        return nullptr;
     return arena_printf(owner, "%jx-%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
 }
 
 const char **os_channel_names(struct arena *owner)
 {
-    struct folder_listing listing = {0};
+    struct folder_listing listing = {};
     struct error ignored;
     struct sockaddr_un folder = address_of("");
     os_list_folder(owner, folder.sun_path, &listing, &ignored);
@@ -61,7 +61,7 @@ struct os_listener *os_listen(const char *name, struct error *err)
     mkdir(folder.sun_path, 0700);
     if (!is_private_folder(folder.sun_path)) {
         error_set(err, "%s is not a folder that only this user can open", folder.sun_path);
-        return NULL;
+        return nullptr;
     }
     // It listens before it takes its name, or a client could take it for a dead one.
     struct sockaddr_un draft = address;
@@ -73,7 +73,7 @@ struct os_listener *os_listen(const char *name, struct error *err)
         error_set_errno(err, "cannot listen on %s", address.sun_path);
         if (server >= 0)
             close(server);
-        return NULL;
+        return nullptr;
     }
     struct os_listener *listener = memory_zeroed(1, sizeof *listener);
     *listener = (struct os_listener){server, address};
@@ -90,11 +90,11 @@ static struct os_channel *channel_of(int connected)
 struct os_channel *os_accept(struct os_listener *listener)
 {
     for (;;) {
-        int connected = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC);
+        int connected = accept4(listener->socket, nullptr, nullptr, SOCK_CLOEXEC);
         if (connected >= 0)
             return channel_of(connected);
         if (errno == EINVAL)
-            return NULL;
+            return nullptr;
         usleep(10000); // Out of descriptors, most likely.
     }
 }
@@ -115,16 +115,16 @@ struct os_channel *os_connect(const char *name)
 {
     struct sockaddr_un folder = address_of(""), address = address_of(name);
     if (!is_private_folder(folder.sun_path) || strstr(name, ".new"))
-        return NULL;
+        return nullptr;
     int client = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (client < 0)
-        return NULL;
+        return nullptr;
     if (connect(client, (struct sockaddr *)&address, sizeof address) == 0)
         return channel_of(client);
     if (errno == ECONNREFUSED)
         unlink(address.sun_path); // Its listener was killed.
     close(client);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_ready(const struct os_channel *channel, short event, int timeout_ms)

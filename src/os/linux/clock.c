@@ -21,5 +21,5 @@ uint64_t os_unix_time_ns(void)
 
 void os_sleep_ns(uint64_t ns)
 {
-    nanosleep(&(struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)}, NULL);
+    nanosleep(&(struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)}, nullptr);
 }

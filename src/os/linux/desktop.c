@@ -43,7 +43,7 @@ bool os_open_in_browser(const char *url)
         posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
 
     pid_t pid;
-    char *const words[] = {(char *)browser, (char *)url, NULL};
+    char *const words[] = {(char *)browser, (char *)url, nullptr};
     bool is_started = posix_spawnp(&pid, browser, &files, &attributes, words, environ) == 0;
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
@@ -53,7 +53,7 @@ bool os_open_in_browser(const char *url)
 void os_defer_interrupts(void)
 {
     sigset_t set = interrupts();
-    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    pthread_sigmask(SIG_BLOCK, &set, nullptr);
 }
 
 void os_wait_for_interrupt(void)

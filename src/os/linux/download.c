@@ -5,13 +5,13 @@
 #include <pthread.h>
 
 static struct {
-    __typeof__(curl_global_init) *global_init;
-    __typeof__(curl_easy_init) *init;
+    typeof(curl_global_init) *global_init;
+    typeof(curl_easy_init) *init;
     CURLcode (*set)(CURL *, CURLoption, ...);
-    __typeof__(curl_easy_perform) *perform;
+    typeof(curl_easy_perform) *perform;
     CURLcode (*get)(CURL *, CURLINFO, ...);
-    __typeof__(curl_easy_strerror) *describe;
-    __typeof__(curl_easy_cleanup) *cleanup;
+    typeof(curl_easy_strerror) *describe;
+    typeof(curl_easy_cleanup) *cleanup;
     bool is_ready;
     struct error failure;
 } curl;
@@ -28,7 +28,7 @@ static void load_curl(void)
         error_set(&curl.failure, "symbol servers need libcurl: %s", dlerror());
         return;
     }
-#define LOAD(field, name) (curl.field = (__typeof__(curl.field))dlsym(library, name))
+#define LOAD(field, name) (curl.field = (typeof(curl.field))dlsym(library, name))
     bool loaded = LOAD(global_init, "curl_global_init") && LOAD(init, "curl_easy_init") &&
                   LOAD(set, "curl_easy_setopt") && LOAD(perform, "curl_easy_perform") &&
                   LOAD(get, "curl_easy_getinfo") && LOAD(describe, "curl_easy_strerror") &&

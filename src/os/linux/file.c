@@ -17,7 +17,7 @@ static bool map_open_file(int fd, const char *path, struct span *contents, struc
         return error_set(err, "%s is not a regular file", path);
     if (status.st_size == 0)
         return true;
-    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    void *data = mmap(nullptr, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED)
         return error_set_errno(err, "cannot read %s", path);
     *contents = (struct span){data, (size_t)status.st_size};
@@ -26,7 +26,7 @@ static bool map_open_file(int fd, const char *path, struct span *contents, struc
 
 bool os_map_file(const char *path, struct span *contents, struct error *err)
 {
-    *contents = (struct span){0};
+    *contents = (struct span){};
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // A named pipe must not block.
     if (fd < 0)
         return error_set_errno(err, "cannot open %s", path);
@@ -54,7 +54,7 @@ static bool write_all(int fd, struct span bytes)
 
 bool os_replace_file(const char *path, struct span contents, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     char *draft = arena_printf(&scratch, "%s.part-XXXXXX", path);
     int fd = mkostemp(draft, O_CLOEXEC);
     bool replaced = fd >= 0 && write_all(fd, contents) && rename(draft, path) == 0;
@@ -87,7 +87,7 @@ FILE *os_create_file(const char *path, bool must_be_new)
 FILE *os_create_unique_file(char *path, struct error *err)
 {
     int fd = mkostemp(path, O_CLOEXEC);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "wb");
+    FILE *file = fd < 0 ? nullptr : fdopen(fd, "wb");
     if (!file)
         error_set_errno(err, "cannot write %s", path);
     if (!file && fd >= 0)
@@ -102,7 +102,7 @@ bool os_move_file(const char *from, const char *to, struct error *err)
 
 bool os_make_folders(const char *path, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     char *partial = arena_printf(&scratch, "%s/", path);
     bool made = true;
     for (char *slash = strchr(partial + 1, '/'); slash && made; slash = strchr(slash + 1, '/')) {

@@ -26,11 +26,11 @@ static struct folder_entry entry_of(const char *name, const struct stat *status)
 bool os_list_folder(struct arena *owner, const char *path, struct folder_listing *listing,
                     struct error *err)
 {
-    *listing = (struct folder_listing){0};
+    *listing = (struct folder_listing){};
     DIR *folder = opendir(path);
     if (!folder)
         return error_set_errno(err, "cannot list the folder %s", path);
-    VEC(struct folder_entry) entries = {0};
+    VEC(struct folder_entry) entries = {};
     for (const struct dirent *entry; (entry = readdir(folder));) {
         struct stat status;
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
@@ -62,8 +62,8 @@ void os_mark_used(const char *path)
 
 char *os_resolve_path(struct arena *owner, const char *path)
 {
-    char *resolved = realpath(path, NULL);
-    char *copy = resolved ? arena_text(owner, span_of_text(resolved)) : NULL;
+    char *resolved = realpath(path, nullptr);
+    char *copy = resolved ? arena_text(owner, span_of_text(resolved)) : nullptr;
     free(resolved);
     return copy;
 }
@@ -79,5 +79,5 @@ char *os_user_cache_folder(struct arena *owner)
     const char *home = getenv("HOME");
     if (chosen && chosen[0] == '/')
         return arena_printf(owner, "%s", chosen);
-    return home && *home ? arena_printf(owner, "%s/.cache", home) : NULL;
+    return home && *home ? arena_printf(owner, "%s/.cache", home) : nullptr;
 }

@@ -48,7 +48,7 @@ static bool is_stdout(const struct stat *file)
     return fstat(STDOUT_FILENO, &out) == 0 && is_same(file, &out);
 }
 
-// `old` is NULL when there is no file yet.
+// `old` is null when there is no file yet.
 static int open_draft(const char *path, const struct stat *old)
 {
     if (old && (access(path, W_OK) != 0 || !realpath(path, destination)))
@@ -76,7 +76,7 @@ static int open_descriptor(const char *path)
     if (strcmp(path, "-") == 0)
         return dup(STDOUT_FILENO);
     if (stat(path, &old) != 0)
-        return errno == ENOENT && *path ? open_draft(path, NULL) : -1;
+        return errno == ENOENT && *path ? open_draft(path, nullptr) : -1;
     if (is_stdout(&old))
         return dup(STDOUT_FILENO);
     return S_ISREG(old.st_mode) ? open_draft(path, &old) : open(path, O_WRONLY | O_CLOEXEC);
@@ -85,7 +85,7 @@ static int open_descriptor(const char *path)
 FILE *os_output_open(const char *path, struct error *err)
 {
     int fd = open_descriptor(path);
-    FILE *stream = fd < 0 ? NULL : fdopen(fd, "wb");
+    FILE *stream = fd < 0 ? nullptr : fdopen(fd, "wb");
     if (!stream)
         error_set_errno(err, "cannot write %s", path);
     return stream;

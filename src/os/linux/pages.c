@@ -5,9 +5,9 @@
 
 uint8_t *os_allocate_pages(size_t size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
-        return NULL;
+        return nullptr;
     madvise(pages, size, MADV_HUGEPAGE);
     return pages;
 }

@@ -14,7 +14,7 @@ void os_prepare_text(void)
 
 struct os_terminal os_terminal_of(FILE *stream)
 {
-    struct winsize size = {0};
+    struct winsize size = {};
     return (struct os_terminal){
         .is_terminal = isatty(fileno(stream)),
         .is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,

@@ -28,7 +28,7 @@ static void *thread_main(void *context)
 {
     struct os_thread *thread = context;
     thread->run(thread->context);
-    return NULL;
+    return nullptr;
 }
 
 struct os_thread *os_thread_start(void (*run)(void *), void *context)
@@ -36,22 +36,22 @@ struct os_thread *os_thread_start(void (*run)(void *), void *context)
     struct os_thread *thread = memory_zeroed(1, sizeof *thread);
     thread->run = run;
     thread->context = context;
-    if (pthread_create(&thread->handle, NULL, thread_main, thread) == 0)
+    if (pthread_create(&thread->handle, nullptr, thread_main, thread) == 0)
         return thread;
     free(thread);
-    return NULL;
+    return nullptr;
 }
 
 void os_thread_join(struct os_thread *thread)
 {
-    pthread_join(thread->handle, NULL);
+    pthread_join(thread->handle, nullptr);
     free(thread);
 }
 
 struct os_mutex *os_mutex_new(void)
 {
     struct os_mutex *mutex = memory_zeroed(1, sizeof *mutex);
-    pthread_mutex_init(&mutex->handle, NULL);
+    pthread_mutex_init(&mutex->handle, nullptr);
     return mutex;
 }
 

@@ -25,7 +25,7 @@ struct os_channel {
 
 static const char *pipe_name_of(struct arena *owner, const char *name)
 {
-    char *user = NULL;
+    char *user = nullptr;
     ConvertSidToStringSidA(win32_this_user(owner), &user);
     const char *pipe_name = arena_printf(owner, "\\\\.\\pipe\\weft-%s-%s", user, name);
     LocalFree(user);
@@ -35,30 +35,30 @@ static const char *pipe_name_of(struct arena *owner, const char *name)
 static const char *folder_of_signs(struct arena *owner)
 {
     const char *caches = os_user_cache_folder(owner);
-    return caches ? arena_printf(owner, "%s\\weft-live", caches) : NULL;
+    return caches ? arena_printf(owner, "%s\\weft-live", caches) : nullptr;
 }
 
 static HANDLE new_event(void)
 {
-    return CreateEventW(NULL, TRUE, FALSE, NULL);
+    return CreateEventW(nullptr, TRUE, FALSE, nullptr);
 }
 
 char *os_channel_name_for_file(struct arena *owner, const char *path)
 {
     HANDLE file = win32_open(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, 0);
     if (!file)
-        return NULL;
+        return nullptr;
     BY_HANDLE_FILE_INFORMATION facts;
     bool is_known = GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &facts);
     CloseHandle(file);
     return is_known ? arena_printf(owner, "%lx-%lx%08lx", facts.dwVolumeSerialNumber,
                                    facts.nFileIndexHigh, facts.nFileIndexLow)
-                    : NULL;
+                    : nullptr;
 }
 
 const char **os_channel_names(struct arena *owner)
 {
-    struct folder_listing listing = {0};
+    struct folder_listing listing = {};
     struct error ignored;
     const char *folder = folder_of_signs(owner);
     if (folder)
@@ -75,7 +75,7 @@ static HANDLE new_pipe(const struct os_listener *listener, DWORD flags)
         CreateNamedPipeA(listener->pipe_name, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | flags,
                          PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS, PIPE_UNLIMITED_INSTANCES,
                          PIPE_BUFFER_BYTES, PIPE_BUFFER_BYTES, 0, listener->security);
-    return pipe == INVALID_HANDLE_VALUE ? NULL : pipe;
+    return pipe == INVALID_HANDLE_VALUE ? nullptr : pipe;
 }
 
 // Without a sign, the listener can still be reached by its name.
@@ -84,7 +84,7 @@ static HANDLE put_up_sign(struct arena *owner, const char *name)
     struct error ignored;
     const char *folder = folder_of_signs(owner);
     if (!folder || !os_make_folders(folder, &ignored))
-        return NULL;
+        return nullptr;
     return win32_open(arena_printf(owner, "%s\\%s", folder, name), GENERIC_WRITE, CREATE_ALWAYS,
                       FILE_FLAG_DELETE_ON_CLOSE);
 }
@@ -99,7 +99,7 @@ struct os_listener *os_listen(const char *name, struct error *err)
         error_set_win32(err, "cannot listen on %s", listener->pipe_name);
         arena_free(&listener->arena);
         free(listener);
-        return NULL;
+        return nullptr;
     }
     listener->interrupted = new_event();
     listener->sign = put_up_sign(&listener->arena, name);
@@ -144,7 +144,7 @@ struct os_channel *os_accept(struct os_listener *listener)
         }
         DisconnectNamedPipe(pipe); // The client has come and gone, most likely.
     }
-    return NULL;
+    return nullptr;
 }
 
 void os_listener_interrupt(struct os_listener *listener)
@@ -166,8 +166,8 @@ static bool is_owned_by(HANDLE pipe, PSID user)
 {
     PSID owner;
     PSECURITY_DESCRIPTOR descriptor;
-    if (GetSecurityInfo(pipe, SE_KERNEL_OBJECT, OWNER_SECURITY_INFORMATION, &owner, NULL, NULL,
-                        NULL, &descriptor) != ERROR_SUCCESS)
+    if (GetSecurityInfo(pipe, SE_KERNEL_OBJECT, OWNER_SECURITY_INFORMATION, &owner, nullptr,
+                        nullptr, nullptr, &descriptor) != ERROR_SUCCESS)
         return false;
     bool is_owned = owner && EqualSid(owner, user);
     LocalFree(descriptor);
@@ -177,7 +177,7 @@ static bool is_owned_by(HANDLE pipe, PSID user)
 // Anyone may make a pipe of any name, so its maker may not act as us, and is checked.
 struct os_channel *os_connect(const char *name)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *pipe_name = pipe_name_of(&scratch, name);
     HANDLE pipe;
     do
@@ -188,7 +188,7 @@ struct os_channel *os_connect(const char *name)
     if (pipe && !is_ours)
         CloseHandle(pipe);
     arena_free(&scratch);
-    return is_ours ? channel_of(pipe) : NULL;
+    return is_ours ? channel_of(pipe) : nullptr;
 }
 
 bool os_channel_send(struct os_channel *channel, struct span bytes, int timeout_ms)
@@ -197,8 +197,8 @@ bool os_channel_send(struct os_channel *channel, struct span bytes, int timeout_
     for (size_t done = 0; done < bytes.size; done += sent) {
         OVERLAPPED operation = {.hEvent = new_event()};
         DWORD size = (DWORD)min_u64(bytes.size - done, PIPE_BUFFER_BYTES);
-        bool is_done = WriteFile(channel->pipe, bytes.data + done, size, NULL, &operation);
-        if (!finish(channel->pipe, &operation, is_done, NULL, (DWORD)timeout_ms, &sent))
+        bool is_done = WriteFile(channel->pipe, bytes.data + done, size, nullptr, &operation);
+        if (!finish(channel->pipe, &operation, is_done, nullptr, (DWORD)timeout_ms, &sent))
             return false;
     }
     return true;
@@ -209,7 +209,7 @@ bool os_channel_receive(struct os_channel *channel, struct buffer *bytes, int ti
     uint8_t piece[4096];
     OVERLAPPED operation = {.hEvent = new_event()};
     DWORD size;
-    bool is_done = ReadFile(channel->pipe, piece, sizeof piece, NULL, &operation);
+    bool is_done = ReadFile(channel->pipe, piece, sizeof piece, nullptr, &operation);
     if (!finish(channel->pipe, &operation, is_done, channel->interrupted, (DWORD)timeout_ms, &size))
         return false;
     buffer_bytes(bytes, piece, size);

@@ -29,9 +29,9 @@ uint64_t os_unix_time_ns(void)
 void os_sleep_ns(uint64_t ns)
 {
     enum { HIGH_RESOLUTION = 2 }; // mingw lacks CREATE_WAITABLE_TIMER_HIGH_RESOLUTION.
-    HANDLE timer = CreateWaitableTimerExW(NULL, NULL, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+    HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, HIGH_RESOLUTION, TIMER_ALL_ACCESS);
     LARGE_INTEGER from_now = {.QuadPart = -(LONGLONG)((ns + 99) / 100)};
-    SetWaitableTimer(timer, &from_now, 0, NULL, NULL, FALSE);
+    SetWaitableTimer(timer, &from_now, 0, nullptr, nullptr, FALSE);
     WaitForSingleObject(timer, INFINITE);
     CloseHandle(timer);
 }

@@ -10,7 +10,7 @@ static HANDLE interrupted;
 
 bool os_random_bytes(void *bytes, size_t size, struct error *err)
 {
-    NTSTATUS status = WIN32_LATE("bcrypt.dll", BCryptGenRandom)(NULL, bytes, (ULONG)size,
+    NTSTATUS status = WIN32_LATE("bcrypt.dll", BCryptGenRandom)(nullptr, bytes, (ULONG)size,
                                                                 BCRYPT_USE_SYSTEM_PREFERRED_RNG);
     return BCRYPT_SUCCESS(status) ||
            error_set(err, "cannot get random bytes: Windows status %#lx", (unsigned long)status);
@@ -18,32 +18,31 @@ bool os_random_bytes(void *bytes, size_t size, struct error *err)
 
 bool os_open_in_browser(const char *url)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const wchar_t *browser = _wgetenv(L"BROWSER");
     bool is_chosen = browser && *browser;
     SHELLEXECUTEINFOW request = {
         .cbSize = sizeof request,
         .fMask = SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI,
         .lpFile = is_chosen ? browser : win32_wide(&scratch, url),
-        .lpParameters = is_chosen ? win32_wide(&scratch, url) : NULL,
+        .lpParameters = is_chosen ? win32_wide(&scratch, url) : nullptr,
         .nShow = SW_SHOWNORMAL,
     };
     // The shell may hand the request to a COM object.
-    WIN32_LATE("ole32.dll", CoInitializeEx)(NULL, COINIT_APARTMENTTHREADED);
+    WIN32_LATE("ole32.dll", CoInitializeEx)(nullptr, COINIT_APARTMENTTHREADED);
     bool is_started = WIN32_LATE("shell32.dll", ShellExecuteExW)(&request);
     arena_free(&scratch);
     return is_started;
 }
 
-static BOOL note_interrupt(DWORD event)
+static BOOL note_interrupt(DWORD)
 {
-    (void)event;
     return SetEvent(interrupted);
 }
 
 void os_defer_interrupts(void)
 {
-    interrupted = CreateEventW(NULL, TRUE, FALSE, NULL);
+    interrupted = CreateEventW(nullptr, TRUE, FALSE, nullptr);
     SetConsoleCtrlHandler(note_interrupt, TRUE);
 }
 

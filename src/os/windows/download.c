@@ -49,10 +49,11 @@ static bool open_session(struct transfer *transfer)
 {
     int stall_ms = (int)min_u64(transfer->download->stall_seconds, INT_MAX / 1000) * 1000;
     transfer->session = WINHTTP(Open)(win32_wide(&transfer->arena, transfer->download->user_agent),
-                                      WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY, NULL, NULL, 0);
+                                      WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY, nullptr, nullptr, 0);
     return transfer->session &&
            WINHTTP(SetTimeouts)(transfer->session, stall_ms, stall_ms, stall_ms, stall_ms) &&
-           WINHTTP(SetOption)(transfer->session, WINHTTP_OPTION_RECEIVE_RESPONSE_TIMEOUT, &stall_ms, sizeof stall_ms);
+           WINHTTP(SetOption)(transfer->session, WINHTTP_OPTION_RECEIVE_RESPONSE_TIMEOUT, &stall_ms,
+                              sizeof stall_ms);
 }
 
 static bool open_request(struct transfer *transfer)
@@ -75,21 +76,21 @@ static bool open_request(struct transfer *transfer)
         return false;
     DWORD flags = WINHTTP_FLAG_ESCAPE_DISABLE |
                   (parts.nScheme == INTERNET_SCHEME_HTTPS ? WINHTTP_FLAG_SECURE : 0);
-    transfer->request = WINHTTP(OpenRequest)(transfer->connection, L"GET", parts.lpszUrlPath, NULL,
-                                             NULL, NULL, flags);
+    transfer->request = WINHTTP(OpenRequest)(transfer->connection, L"GET", parts.lpszUrlPath,
+                                             nullptr, nullptr, nullptr, flags);
     return transfer->request &&
            (!*parts.lpszUserName ||
             WINHTTP(SetCredentials)(transfer->request, WINHTTP_AUTH_TARGET_SERVER,
                                     WINHTTP_AUTH_SCHEME_BASIC, parts.lpszUserName,
-                                    parts.lpszPassword, NULL));
+                                    parts.lpszPassword, nullptr));
 }
 
 static uint64_t number_in_header(HINTERNET request, DWORD header)
 {
     wchar_t text[32];
     DWORD size = sizeof text;
-    bool is_there = WINHTTP(QueryHeaders)(request, header, NULL, text, &size, NULL);
-    return is_there ? _wcstoui64(text, NULL, 10) : 0;
+    bool is_there = WINHTTP(QueryHeaders)(request, header, nullptr, text, &size, nullptr);
+    return is_there ? _wcstoui64(text, nullptr, 10) : 0;
 }
 
 static enum download_end read_body(struct transfer *transfer, struct error *err)
@@ -123,9 +124,9 @@ static enum download_end perform(struct transfer *transfer, struct error *err)
     WINHTTP(SetOption)
     (transfer->request, WINHTTP_OPTION_MAX_HTTP_AUTOMATIC_REDIRECTS,
      &(DWORD){DOWNLOAD_MOST_REDIRECTS}, sizeof(DWORD));
-    if (!WINHTTP(SendRequest)(transfer->request, NULL, 0, NULL, 0, 0, 0))
+    if (!WINHTTP(SendRequest)(transfer->request, nullptr, 0, nullptr, 0, 0, 0))
         return end_of_failure(err);
-    if (!WINHTTP(ReceiveResponse)(transfer->request, NULL)) {
+    if (!WINHTTP(ReceiveResponse)(transfer->request, nullptr)) {
         download->has_reached_server = !is_timeout(GetLastError());
         return end_of_failure(err);
     }

@@ -16,8 +16,8 @@ static bool map_open_file(HANDLE file, const char *path, struct span *contents, 
     size_t size = (size_t)facts.nFileSizeHigh << 32 | facts.nFileSizeLow;
     if (!size)
         return true;
-    HANDLE section = CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL);
-    void *data = section ? MapViewOfFile(section, FILE_MAP_READ, 0, 0, size) : NULL;
+    HANDLE section = CreateFileMappingW(file, nullptr, PAGE_READONLY, 0, 0, nullptr);
+    void *data = section ? MapViewOfFile(section, FILE_MAP_READ, 0, 0, size) : nullptr;
     if (data)
         *contents = (struct span){data, size};
     else
@@ -29,7 +29,7 @@ static bool map_open_file(HANDLE file, const char *path, struct span *contents, 
 
 bool os_map_file(const char *path, struct span *contents, struct error *err)
 {
-    *contents = (struct span){0};
+    *contents = (struct span){};
     HANDLE file = win32_open(path, GENERIC_READ, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
     if (!file)
         return error_set_win32(err, "cannot open %s", path);
@@ -46,7 +46,7 @@ void os_unmap_file(struct span contents)
 
 bool os_replace_file(const char *path, struct span contents, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     char *draft = arena_printf(&scratch, "%s.part-XXXXXX", path);
     FILE *file = os_create_unique_file(draft, err);
     bool replaced = false;
@@ -92,7 +92,7 @@ FILE *os_create_file(const char *path, bool must_be_new)
     HANDLE file = win32_open(path, GENERIC_WRITE, must_be_new ? CREATE_NEW : CREATE_ALWAYS,
                              FILE_ATTRIBUTE_NORMAL);
     errno = file ? 0 : errno_of(GetLastError());
-    return file ? win32_stream_for_writing(file) : NULL;
+    return file ? win32_stream_for_writing(file) : nullptr;
 }
 
 static void choose_ending(char *path)
@@ -142,7 +142,7 @@ static bool move_over_open_file(struct arena *scratch, const wchar_t *from, cons
 
 bool os_move_file(const char *from, const char *to, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const wchar_t *source = win32_path(&scratch, from);
     bool moved = MoveFileExW(source, win32_path(&scratch, to), MOVEFILE_REPLACE_EXISTING) ||
                  move_over_open_file(&scratch, source, to) ||
@@ -161,14 +161,14 @@ static bool make_folder(struct arena *scratch, const char *path, struct error *e
         ;
     if (parent && !make_folder(scratch, arena_printf(scratch, "%.*s", (int)parent, path), err))
         return false;
-    return CreateDirectoryW(win32_path(scratch, path), NULL) ||
+    return CreateDirectoryW(win32_path(scratch, path), nullptr) ||
            GetLastError() == ERROR_ALREADY_EXISTS ||
            error_set_win32(err, "cannot make the folder %s", path);
 }
 
 bool os_make_folders(const char *path, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     bool made = make_folder(&scratch, path, err);
     arena_free(&scratch);
     return made;

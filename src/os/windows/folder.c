@@ -22,13 +22,13 @@ static HANDLE open_anything(const char *path, DWORD access)
 bool os_list_folder(struct arena *owner, const char *path, struct folder_listing *listing,
                     struct error *err)
 {
-    *listing = (struct folder_listing){0};
+    *listing = (struct folder_listing){};
     WIN32_FIND_DATAW found;
     HANDLE search = FindFirstFileW(win32_path(owner, arena_printf(owner, "%s\\*", path)), &found);
     if (search == INVALID_HANDLE_VALUE) // An empty drive has not even "." in it.
         return GetLastError() == ERROR_FILE_NOT_FOUND ||
                error_set_win32(err, "cannot list the folder %s", path);
-    VEC(struct folder_entry) entries = {0};
+    VEC(struct folder_entry) entries = {};
     do {
         const char *name = win32_utf8(owner, found.cFileName);
         struct folder_entry entry = ENTRY_OF(name, found);
@@ -51,7 +51,7 @@ bool os_describe_path(const char *path, struct folder_entry *entry)
     HANDLE file = open_anything(path, FILE_READ_ATTRIBUTES);
     if (!file)
         return false;
-    BY_HANDLE_FILE_INFORMATION facts = {0}; // A device has none.
+    BY_HANDLE_FILE_INFORMATION facts = {}; // A device has none.
     GetFileInformationByHandle(file, &facts);
     CloseHandle(file);
     *entry = ENTRY_OF(path, facts);
@@ -65,7 +65,7 @@ void os_mark_used(const char *path)
         return;
     FILETIME now;
     GetSystemTimePreciseAsFileTime(&now);
-    SetFileTime(file, NULL, &now, NULL);
+    SetFileTime(file, nullptr, &now, nullptr);
     CloseHandle(file);
 }
 
@@ -73,7 +73,7 @@ char *os_resolve_path(struct arena *owner, const char *path)
 {
     HANDLE file = open_anything(path, FILE_READ_ATTRIBUTES);
     if (!file)
-        return NULL;
+        return nullptr;
     char *resolved = win32_path_of(owner, file);
     CloseHandle(file);
     return resolved;
@@ -83,11 +83,11 @@ char *os_own_path(struct arena *owner)
 {
     enum { LONGEST_PATH = 1 << 15 };
     wchar_t *path = arena_new(owner, wchar_t, LONGEST_PATH);
-    return GetModuleFileNameW(NULL, path, LONGEST_PATH) ? win32_utf8(owner, path) : NULL;
+    return GetModuleFileNameW(nullptr, path, LONGEST_PATH) ? win32_utf8(owner, path) : nullptr;
 }
 
 char *os_user_cache_folder(struct arena *owner)
 {
     const wchar_t *folder = _wgetenv(L"LOCALAPPDATA");
-    return folder && *folder ? win32_utf8(owner, folder) : NULL;
+    return folder && *folder ? win32_utf8(owner, folder) : nullptr;
 }

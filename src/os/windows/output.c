@@ -7,7 +7,7 @@
 
 #include <io.h>
 
-// Static, for Ctrl-C. `draft` is NULL unless there is one to remove.
+// Static, for Ctrl-C. `draft` is null unless there is one to remove.
 static struct arena names;
 static const char *destination;
 static const char *volatile draft;
@@ -19,12 +19,11 @@ static void remove_draft(void)
     HANDLE file = doomed ? win32_open(doomed, DELETE, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE) : 0;
     if (file)
         CloseHandle(file);
-    draft = NULL;
+    draft = nullptr;
 }
 
-static BOOL remove_draft_and_pass_on(DWORD event)
+static BOOL remove_draft_and_pass_on(DWORD)
 {
-    (void)event;
     remove_draft();
     return FALSE;
 }
@@ -58,7 +57,7 @@ FILE *os_output_open(const char *path, struct error *err)
     HANDLE old = win32_open(path, GENERIC_WRITE, OPEN_EXISTING, 0);
     if (!old && GetLastError() != ERROR_FILE_NOT_FOUND) {
         error_set_win32(err, "cannot write %s", path);
-        return NULL;
+        return nullptr;
     }
     if (old && GetFileType(old) != FILE_TYPE_DISK)
         return win32_stream_for_writing(old);
@@ -67,12 +66,11 @@ FILE *os_output_open(const char *path, struct error *err)
     return open_draft(path, err);
 }
 
-bool os_output_finish(const char *path, bool is_whole, struct error *err)
+bool os_output_finish(const char *, bool is_whole, struct error *err)
 {
-    (void)path;
     is_whole = is_whole && (!draft || os_move_file(draft, destination, err));
     if (is_whole)
-        draft = NULL;
+        draft = nullptr;
     remove_draft();
     return is_whole;
 }
@@ -85,7 +83,7 @@ bool os_file_exists(const char *path)
 
 bool os_is_same_file(const char *path, const char *other_path)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *name = os_channel_name_for_file(&scratch, path);
     const char *other_name = os_channel_name_for_file(&scratch, other_path);
     bool is_same = name && other_name && strcmp(name, other_name) == 0;

@@ -31,7 +31,7 @@ struct os_terminal os_terminal_of(FILE *stream)
     DWORD mode;
     if (_fileno(stream) < 0 || !GetConsoleMode(handle_of(stream), &mode) ||
         !GetConsoleScreenBufferInfo(handle_of(stream), &screen))
-        return (struct os_terminal){0}; // Shells read a pipe in whatever code page they please.
+        return (struct os_terminal){}; // Shells read a pipe in whatever code page they please.
     return (struct os_terminal){
         .is_terminal = SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING),
         .is_utf8 = true,

@@ -36,11 +36,11 @@ struct os_thread *os_thread_start(void (*run)(void *), void *context)
     struct os_thread *thread = memory_zeroed(1, sizeof *thread);
     thread->run = run;
     thread->context = context;
-    thread->handle = (HANDLE)_beginthreadex(NULL, 0, thread_main, thread, 0, NULL);
+    thread->handle = (HANDLE)_beginthreadex(nullptr, 0, thread_main, thread, 0, nullptr);
     if (thread->handle)
         return thread;
     free(thread);
-    return NULL;
+    return nullptr;
 }
 
 void os_thread_join(struct os_thread *thread)

@@ -27,7 +27,7 @@ char *win32_utf8(struct arena *owner, const wchar_t *text)
 {
     size_t capacity = 3 * wcslen(text) + 1;
     char *utf8 = arena_new(owner, char, capacity);
-    WideCharToMultiByte(CP_UTF8, 0, text, -1, utf8, (int)capacity, NULL, NULL);
+    WideCharToMultiByte(CP_UTF8, 0, text, -1, utf8, (int)capacity, nullptr, nullptr);
     return utf8;
 }
 
@@ -35,9 +35,9 @@ wchar_t *win32_path(struct arena *owner, const char *path)
 {
     enum { LONGEST_PLAIN = MAX_PATH - 13 }; // A folder must leave room for an 8.3 name.
     wchar_t *given = win32_wide(owner, path);
-    DWORD capacity = GetFullPathNameW(given, 0, NULL, NULL);
+    DWORD capacity = GetFullPathNameW(given, 0, nullptr, nullptr);
     wchar_t *full = arena_new(owner, wchar_t, capacity + 1);
-    DWORD length = GetFullPathNameW(given, capacity, full, NULL);
+    DWORD length = GetFullPathNameW(given, capacity, full, nullptr);
     if (!length || length >= capacity)
         return given;
     bool has_two_slashes = full[0] == L'\\';
@@ -50,14 +50,14 @@ wchar_t *win32_path(struct arena *owner, const char *path)
 
 HANDLE win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     HANDLE file = CreateFileW(win32_path(&scratch, path), access,
-                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                              disposition, flags, NULL);
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                              disposition, flags, nullptr);
     DWORD failure = GetLastError();
     arena_free(&scratch);
     SetLastError(failure);
-    return file == INVALID_HANDLE_VALUE ? NULL : file;
+    return file == INVALID_HANDLE_VALUE ? nullptr : file;
 }
 
 FILE *win32_stream_for_writing(HANDLE file)
@@ -67,11 +67,11 @@ FILE *win32_stream_for_writing(HANDLE file)
 
 char *win32_path_of(struct arena *owner, HANDLE file)
 {
-    DWORD capacity = GetFinalPathNameByHandleW(file, NULL, 0, VOLUME_NAME_DOS) + 1;
+    DWORD capacity = GetFinalPathNameByHandleW(file, nullptr, 0, VOLUME_NAME_DOS) + 1;
     wchar_t *wide = arena_new(owner, wchar_t, capacity);
     DWORD length = GetFinalPathNameByHandleW(file, wide, capacity, VOLUME_NAME_DOS);
     if (!length || length >= capacity)
-        return NULL;
+        return nullptr;
     char *path = win32_utf8(owner, wide);
     if (strncmp(path, "\\\\?\\UNC\\", 8) == 0)
         return arena_printf(owner, "\\\\%s", path + 8);
@@ -111,12 +111,12 @@ bool error_set_win32(struct error *err, const char *format, ...)
 {
     DWORD failure = GetLastError();
     wchar_t cause[512];
-    DWORD length = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL,
-                                  failure, 0, cause, COUNT_OF(cause), NULL);
+    DWORD length = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS,
+                                  nullptr, failure, 0, cause, COUNT_OF(cause), nullptr);
     while (length && wcschr(L". \r\n", cause[length - 1]))
         cause[--length] = 0;
 
-    struct arena scratch = {0};
+    struct arena scratch = {};
     va_list args;
     va_start(args, format);
     const char *context = arena_vprintf(&scratch, format, args);

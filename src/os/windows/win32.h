@@ -8,8 +8,7 @@
 #include <windows.h>
 
 // A function of a system library that is too slow to load for every command.
-#define WIN32_LATE(library, function)                                                              \
-    ((__typeof__(function) *)win32_late_function(library, #function))
+#define WIN32_LATE(library, function) ((typeof(function) *)win32_late_function(library, #function))
 void (*win32_late_function(const char *library, const char *function))(void);
 
 wchar_t *win32_wide(struct arena *owner, const char *text);
@@ -18,13 +17,13 @@ char *win32_utf8(struct arena *owner, const wchar_t *text);
 // Absolute, in the \\?\ form when it is too long for any other.
 wchar_t *win32_path(struct arena *owner, const char *path);
 
-// Opens a file, and leaves others free to read, write, rename and delete it. NULL on failure.
+// Opens a file, and leaves others free to read, write, rename and delete it. Null on failure.
 HANDLE win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags);
 
 // A binary stream, which takes over the handle.
 FILE *win32_stream_for_writing(HANDLE file);
 
-// Absolute, through no link, and without \\?\. NULL on failure.
+// Absolute, through no link, and without \\?\. Null on failure.
 char *win32_path_of(struct arena *owner, HANDLE file);
 
 uint64_t win32_unix_ns(FILETIME time);

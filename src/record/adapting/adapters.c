@@ -43,17 +43,21 @@ static const char *find_library(struct arena *owner, struct session *session, co
     }
     session_note(session, "%s is missing, so %s are not recorded; install weft again.", file,
                  strstr(name, "itt") ? "ITT annotations" : ".NET methods");
-    return NULL;
+    return nullptr;
 }
 
 static bool write_variables(struct session *session, enum live_adapter adapter, bool is_32_bit)
 {
-    struct arena scratch = {0};
-    struct buffer list = {0};
+    struct arena scratch = {};
+    struct buffer list = {};
     bool is_itt = adapter == LIVE_ADAPTER_ITT;
-    const char *library = find_library(&scratch, session, !is_itt ? "weft-dotnet" : is_32_bit ? "weft-itt32" : "weft-itt");
+    const char *library = find_library(&scratch, session,
+                                       !is_itt     ? "weft-dotnet"
+                                       : is_32_bit ? "weft-itt32"
+                                                   : "weft-itt");
     if (library && is_itt) {
-        buffer_text(&list, arena_printf(&scratch, "INTEL_LIBITTNOTIFY%d=%s", is_32_bit ? 32 : 64, library));
+        buffer_text(
+            &list, arena_printf(&scratch, "INTEL_LIBITTNOTIFY%d=%s", is_32_bit ? 32 : 64, library));
     } else if (library) {
         buffer_text(&list, "CORECLR_ENABLE_PROFILING=1");
         buffer_text(&list, "CORECLR_PROFILER={77656674-8d1c-4b52-9a67-3f0e5c21d4b9}");
@@ -185,8 +189,9 @@ void adapters_finish(struct adapters *adapters)
 {
     methods_report_coverage(adapters->methods);
     if (adapters->dotnet_starts < adapters->dotnet_loans)
-        session_note(adapters->session,
-                     "A .NET process has no managed frames, since its runtime did not load weft's "
-                     "profiler. That needs 64-bit .NET 5 or later, with neither DOTNET_EnableDiagnostics "
-                     "nor DOTNET_EnableDiagnostics_Profiler set to 0.");
+        session_note(
+            adapters->session,
+            "A .NET process has no managed frames, since its runtime did not load weft's "
+            "profiler. That needs 64-bit .NET 5 or later, with neither DOTNET_EnableDiagnostics "
+            "nor DOTNET_EnableDiagnostics_Profiler set to 0.");
 }

@@ -3,9 +3,8 @@
 #include "base/glob.h"
 #include "symbols/query.h"
 
-static void set_found(void *found, uint32_t function)
+static void set_found(void *found, uint32_t)
 {
-    (void)function;
     *(bool *)found = true;
 }
 
@@ -46,8 +45,8 @@ static bool matches_any(const char *text, const char *const *patterns, size_t co
 bool dotnet_is_native_library(const char *name)
 {
     static const char *const patterns[] = {
-        "coreclr*", "clrjit.*",        "clrgc*",    "hostfxr.*", "hostpolicy.*", "mscor*",
-        "System.*", "msquic.*",        "icu*",      "stdc++.*",  "gcc_s.*",      "ssl.*",
+        "coreclr*", "clrjit.*",           "clrgc*",     "hostfxr.*", "hostpolicy.*", "mscor*",
+        "System.*", "msquic.*",           "icu*",       "stdc++.*",  "gcc_s.*",      "ssl.*",
         "crypto.*", "Microsoft.Dia*.dll", "lttng-ust*",
     };
     name += strncmp(name, "lib", 3) == 0 ? 3 : 0;
@@ -58,9 +57,18 @@ bool dotnet_is_framework_assembly(const char *path)
 {
     // A self-contained application has the framework in its own folder.
     static const char *const patterns[] = {
-        "System", "System.*", "mscorlib.dll", "netstandard.dll", "WindowsBase.dll",
-        "Microsoft.CSharp.dll", "Microsoft.VisualBasic*", "Microsoft.Win32.*",
-        "Microsoft.AspNetCore.*", "Microsoft.Extensions.*", "PresentationCore.dll", "PresentationFramework*",
+        "System",
+        "System.*",
+        "mscorlib.dll",
+        "netstandard.dll",
+        "WindowsBase.dll",
+        "Microsoft.CSharp.dll",
+        "Microsoft.VisualBasic*",
+        "Microsoft.Win32.*",
+        "Microsoft.AspNetCore.*",
+        "Microsoft.Extensions.*",
+        "PresentationCore.dll",
+        "PresentationFramework*",
     };
     return glob_match("*shared?Microsoft.*.App?*", path) ||
            matches_any(path_last_part(path), patterns, COUNT_OF(patterns));

@@ -53,14 +53,15 @@ uint32_t methods_meet_assembly(struct methods *methods, const struct live_messag
     const char *path = message->text;
     if (!chooser_opens(methods->chooser, path) && dotnet_is_framework_assembly(path))
         return 0;
-    struct buffer key = {0};
+    struct buffer key = {};
     buffer_text(&key, path);
     buffer_bytes(&key, message->version, sizeof message->version);
     uint32_t number = interner_add(&methods->builds, buffer_view(&key));
     vec_free(&key);
     if (number == methods->assemblies.count)
-        vec_push(&methods->assemblies,
-                 (struct assembly){.path = (const char *)methods->builds.keys.items[number - 1].data});
+        vec_push(
+            &methods->assemblies,
+            (struct assembly){.path = (const char *)methods->builds.keys.items[number - 1].data});
     return number;
 }
 
@@ -83,7 +84,7 @@ static const char *reason_left_out(const struct method *method)
     case VERDICT_CHOSEN:
         return "the JIT inlined it wherever it ran; --no-inline counts it";
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

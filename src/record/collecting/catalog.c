@@ -21,8 +21,8 @@ static bool describe_function(struct session *session, uint32_t live_function,
         return adapters_describe_method(session->adapters, live_function, function);
     struct planned_function planned =
         planned_module_function(module->planned, live_function - module->first_function);
-    *function = (struct profile_function){module_number(session, module), planned.address,
-                                          planned.symbol};
+    *function =
+        (struct profile_function){module_number(session, module), planned.address, planned.symbol};
     return true;
 }
 
@@ -48,7 +48,7 @@ uint32_t catalog_label(struct catalog *catalog, uint32_t live_label)
     vec_extend_to(&catalog->labels, live_label + 1);
     uint32_t *number = &catalog->labels.items[live_label];
     if (!*number) {
-        struct arena scratch = {0};
+        struct arena scratch = {};
         *number = profile_write_label(catalog->session->writer,
                                       catalog_label_text(&scratch, catalog, live_label));
         arena_free(&scratch);
@@ -89,7 +89,7 @@ static uint32_t write_live_path(struct catalog *catalog, uint32_t number, uint32
     if (live.key >= LIVE_KEY_TASK) {
         if (parent && catalog->written.items[parent].function)
             return parent;
-        struct arena scratch = {0};
+        struct arena scratch = {};
         path.kind = PROFILE_PATH_TASK;
         path.name = catalog_label_text(&scratch, catalog, live_key_number(live.key));
         uint32_t written = write_path(catalog, &path, 0);

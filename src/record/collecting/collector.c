@@ -86,7 +86,7 @@ struct collector *collector_start(struct session *session)
         return collector;
     snapshots_free(collector);
     free_collector(collector);
-    return NULL;
+    return nullptr;
 }
 
 // As of the last cut.
@@ -249,7 +249,7 @@ void collector_obey(void *context, struct arena *owner, enum control_command com
     reply->is_capturing = collector->is_capturing;
     reply->snapshot = collector->snapshot;
     reply->elapsed_ns = timebase_elapsed(&collector->timebase);
-    struct profile_end now = {0};
+    struct profile_end now = {};
     if (command == CONTROL_STATUS) {
         describe_threads(collector, &now);
         snapshots_flush(collector);

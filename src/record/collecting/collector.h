@@ -5,7 +5,7 @@
 #include "control/protocol.h"
 #include "record/session.h"
 
-// Time starts here. NULL when there is no thread to be had.
+// Time starts here. Null when there is no thread to be had.
 struct collector *collector_start(struct session *session);
 
 // Collects the rest, writes the end of the recording, and frees the collector.

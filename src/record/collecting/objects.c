@@ -151,7 +151,7 @@ uint32_t objects_number(struct objects *objects, struct collector *collector,
     }
     if (number)
         return number;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct kind kind = kinds[object.kind];
     if (object.kind == LIVE_WAIT_FUTEX || object.kind == LIVE_WAIT_ADDRESS)
         kind = kind_of_futex(collector, kind.name, waiter_path);
@@ -179,7 +179,7 @@ void objects_give_name(struct objects *objects, struct collector *collector,
     uint32_t given = *label = live_label % LIVE_MAX_LABELS + 1;
     *table_slot(&objects->names, key_of(~process->pid, object)) = given;
     uint32_t number = table_get(&objects->by_key, key_of(process->serial, object));
-    struct arena scratch = {0};
+    struct arena scratch = {};
     if (number)
         profile_write_object_name(collector->session->writer, number,
                                   catalog_label_text(&scratch, &collector->catalog, live_label));
@@ -194,7 +194,7 @@ void objects_name_descriptor(struct objects *objects, struct collector *collecto
     if (!is_descriptor(object) || objects->is_described.items[number] || !process->host)
         return;
     objects->is_described.items[number] = true;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *file = host_describe_descriptor(&scratch, process->pid, object.address);
     if (file)
         profile_write_object_name(collector->session->writer, number,

@@ -97,7 +97,7 @@ void shares_add_untimed_calls(struct shares *shares, uint32_t edge, uint64_t cal
     vec_push(&shares->untimed, (struct untimed_calls){edge, calls});
 }
 
-// The region of the nearest caller that has one; NULL when none has.
+// The region of the nearest caller that has one; null when none has.
 static struct region *region_above(struct shares *shares, uint32_t edge)
 {
     enum { NONE = UINT32_MAX };
@@ -109,7 +109,7 @@ static struct region *region_above(struct shares *shares, uint32_t edge)
     while (shares->trail.count)
         facts_of(shares, shares->trail.items[--shares->trail.count])->region =
             region ? region : NONE;
-    return region && region != NONE ? &shares->regions.items[region - 1] : NULL;
+    return region && region != NONE ? &shares->regions.items[region - 1] : nullptr;
 }
 
 // Where no tick landed, calls are expected to have taken what they did while they were timed.

@@ -7,9 +7,9 @@ enum row_kind { ROW_HIDDEN, ROW_WAIT, ROW_FIBER, ROW_LABEL, ROW_DURATION };
 
 // The row of `rows` that has this place in an index, which is added, as `blank`, if it is new.
 #define row_at(place, rows, blank)                                                                 \
-    (*(place) ? &(rows)->items[*(place)-1]                                                         \
+    (*(place) ? &(rows)->items[*(place) - 1]                                                       \
               : (vec_reserve(rows, (rows)->count + 1), (rows)->items[(rows)->count] = (blank),     \
-                 *(place) = (uint32_t)++(rows)->count, &(rows)->items[*(place)-1]))
+                 *(place) = (uint32_t)++(rows)->count, &(rows)->items[*(place) - 1]))
 
 static uint32_t *place_of(struct sheet *sheet, const uint64_t (*key)[4])
 {
@@ -154,7 +154,7 @@ static void sort_costs(struct profile_activity *activity)
     struct keyed {
         uint64_t path;
         struct profile_cost cost;
-    } *keyed = memory_resize(NULL, activity->costs.count, sizeof *keyed);
+    } *keyed = memory_resize(nullptr, activity->costs.count, sizeof *keyed);
     for (size_t i = 0; i < activity->costs.count; i++)
         keyed[i] = (struct keyed){activity->costs.items[i].path, activity->costs.items[i]};
     sort_by_leading_u64(keyed, activity->costs.count, sizeof *keyed);
@@ -195,5 +195,5 @@ void sheet_free(struct sheet *sheet)
     table_free(&sheet->rows);
     vec_free(&sheet->timeline);
     vec_free(&sheet->labelled);
-    *sheet = (struct sheet){0};
+    *sheet = (struct sheet){};
 }

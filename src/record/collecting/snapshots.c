@@ -119,7 +119,7 @@ static struct frame_trees *trees_of(struct collector *collector, uint32_t live_l
     if (collector->frames.count == MAX_FRAME_NAMES) {
         session_note(collector->session,
                      "Only the first %d names of frames keep trees for --frame.", MAX_FRAME_NAMES);
-        return NULL;
+        return nullptr;
     }
     struct frame_trees *frames = memory_zeroed(1, sizeof *frames);
     frames->live_label = live_label;
@@ -146,12 +146,13 @@ static void keep_if_slow(struct collector *collector, struct frame_trees *frames
     sheet_free(&frames->slowest[quickest]);
     frames->slowest[quickest] = frames->open;
     frames->lengths[quickest] = length;
-    frames->open = (struct sheet){0};
+    frames->open = (struct sheet){};
 }
 
 static void end_frame(struct collector *collector, const struct live_cut *cut)
 {
-    struct frame_trees *frames = collector->is_capturing ? trees_of(collector, cut->label) : NULL;
+    struct frame_trees *frames =
+        collector->is_capturing ? trees_of(collector, cut->label) : nullptr;
     if (!frames)
         return;
     if (frames->is_open && cut->frame_length)

@@ -9,7 +9,7 @@ struct tracked_process {
     uint32_t serial, pid, parent_pid, image;
     uint32_t number; // In the recording; 0 until it is needed there.
     char name[32];
-    struct host_process *host; // NULL when it cannot be inspected.
+    struct host_process *host; // Null when it cannot be inspected.
     uint64_t end_stamp;        // 0 while it runs.
     bool is_gone;
     uint32_t thread_count;
@@ -98,7 +98,7 @@ void collector_note_damage(struct collector *collector);
 
 // threads.c
 struct known_thread *thread_with_serial(const struct collector *collector,
-                                        uint32_t serial); // Or NULL.
+                                        uint32_t serial); // Or null.
 uint32_t thread_number(struct collector *collector, struct known_thread *thread);
 uint32_t process_number(struct collector *collector, struct tracked_process *process);
 void thread_rename(struct collector *collector, struct known_thread *thread, const char *name);

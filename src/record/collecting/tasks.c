@@ -79,7 +79,7 @@ void tasks_replay(struct collector *collector, uint32_t serial, const struct liv
     struct tasks *tasks = collector->tasks;
     struct known_thread *thread = thread_with_serial(collector, serial);
     uint64_t key = stack_key(collector, serial, event->fiber) ^ (uint64_t)event->depth << 58;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     switch (event->kind) {
     case LIVE_EVENT_TASK_BEGIN:
         forget(tasks, key);

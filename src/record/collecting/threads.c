@@ -4,7 +4,7 @@
 struct known_thread *thread_with_serial(const struct collector *collector, uint32_t serial)
 {
     uint32_t place = table_get(&collector->threads_by_serial, serial);
-    return place ? &collector->threads.items[place - 1] : NULL;
+    return place ? &collector->threads.items[place - 1] : nullptr;
 }
 
 uint32_t process_number(struct collector *collector, struct tracked_process *process)
@@ -72,7 +72,7 @@ static void seat_thread(struct collector *collector, struct seat *seat)
     seat->cpu_ns = live->start_cpu_ns;
     seat->may_have_run = true;
     seat->scanned_state = seat->seen_state = 0;
-    seat->position = (struct live_position){0};
+    seat->position = (struct live_position){};
     add_event(collector, seat->serial, EVENT_THREAD_BEGIN, live->start_stamp);
 }
 
@@ -117,7 +117,7 @@ void threads_notice_deaths(struct collector *collector)
             continue;
         }
         host_process_close(process->host);
-        process->host = NULL;
+        process->host = nullptr;
     }
     collector->running_processes.count = kept;
 }
@@ -153,7 +153,7 @@ void threads_read_cpu(struct collector *collector, struct seat *seat)
 void threads_vacate(struct collector *collector, struct seat *seat, uint64_t end_stamp)
 {
     struct known_thread *thread = thread_with_serial(collector, seat->serial);
-    char name[sizeof seat->live->end_name + 1] = {0};
+    char name[sizeof seat->live->end_name + 1] = {};
     adopt_system_name(collector, thread, memcpy(name, seat->live->end_name, sizeof name - 1));
     charge_cpu(collector, seat, seat->live->end_cpu_ns);
     add_event(collector, seat->serial, EVENT_THREAD_END, end_stamp);

@@ -44,7 +44,7 @@ uint64_t stack_key(const struct collector *collector, uint32_t serial, uint32_t 
 static struct open_wait *find_wait(const struct waits *waits, uint64_t stack)
 {
     uint32_t place = table_get(&waits->by_stack, stack);
-    return place ? &waits->open.items[place - 1] : NULL;
+    return place ? &waits->open.items[place - 1] : nullptr;
 }
 
 static void count_until(struct collector *collector, uint64_t stamp)
@@ -188,7 +188,7 @@ static void end_thread(struct collector *collector, uint32_t serial, uint64_t st
                      ? thread_with_serial(collector, wait->serial)->process == thread->process &&
                            !thread->process->thread_count
                      : wait->serial == serial))
-                end_wait(collector, wait, stamp, &(struct live_waker){0});
+                end_wait(collector, wait, stamp, &(struct live_waker){});
     set_thread(collector, thread, stamp, false, false);
     thread->has_ended = true;
 }
@@ -207,14 +207,14 @@ void waits_replay(struct collector *collector, uint32_t serial, const struct liv
         break;
     case LIVE_EVENT_WAIT_BEGIN:
         if (wait)
-            end_wait(collector, wait, event->stamp, &(struct live_waker){0});
+            end_wait(collector, wait, event->stamp, &(struct live_waker){});
         begin_wait(collector, serial, stack, event);
         break;
     case LIVE_EVENT_WAIT_END:
     case LIVE_EVENT_WAIT_CANCEL:
         if (wait)
             end_wait(collector, wait, event->stamp,
-                     event->kind == LIVE_EVENT_WAIT_END ? &event->waker : NULL);
+                     event->kind == LIVE_EVENT_WAIT_END ? &event->waker : nullptr);
         break;
     case LIVE_EVENT_WAIT_PARK:
     case LIVE_EVENT_WAIT_UNPARK:

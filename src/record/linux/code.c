@@ -17,9 +17,9 @@ struct mappings {
 
 static struct mappings read_mappings(struct arena *owner, uint32_t tid)
 {
-    struct mappings mappings = {0};
+    struct mappings mappings = {};
     FILE *file = fopen(arena_printf(owner, "/proc/%u/maps", tid), "re");
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t size; file && getline(&line, &size, file) > 0;) {
         struct mapping mapping;
         char *rest;
@@ -40,7 +40,7 @@ static struct mappings read_mappings(struct arena *owner, uint32_t tid)
 struct host_code_list host_find_code(struct arena *owner, uint32_t tid,
                                      const struct live_request *request)
 {
-    struct host_code_list list = {0};
+    struct host_code_list list = {};
     if (request->kind == LIVE_REQUEST_CODE_MAPPED) {
         const char *link = arena_printf(owner, "/proc/%u/fd/%d", tid, request->descriptor);
         const char *path = proc_read_link(owner, link);
@@ -70,7 +70,7 @@ char *host_file_identity(struct arena *owner, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return NULL;
+        return nullptr;
     return arena_printf(owner, "%jx %jx %jx %jx.%lx", (uintmax_t)status.st_dev,
                         (uintmax_t)status.st_ino, (uintmax_t)status.st_size,
                         (uintmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
@@ -92,7 +92,7 @@ uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end
     const uint64_t reach = 0x7f000000, lowest_address = 0x100000; // ASan's shadow is at 0x7fff8000.
     uint64_t floor = module_end > reach + lowest_address ? module_end - reach : lowest_address;
     uint64_t ceiling = module_end < reach ? reach : module_start + reach;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct mappings mappings = read_mappings(&scratch, tid);
     uint64_t below = 0, above = 0, free_from = floor;
     vec_each (mapping, &mappings) {

@@ -61,7 +61,7 @@ static uint32_t parent_of(pid_t pid)
 {
     char status[1024];
     const char *line = strstr(proc_read(status, sizeof status, "/proc/%d/status", pid), "\nPPid:");
-    return line ? (uint32_t)strtoul(line + strlen("\nPPid:"), NULL, 10) : 0;
+    return line ? (uint32_t)strtoul(line + strlen("\nPPid:"), nullptr, 10) : 0;
 }
 
 static bool write_runtime(const struct session *session, const struct tracee *tracee, int memory,
@@ -81,7 +81,7 @@ static bool write_runtime(const struct session *session, const struct tracee *tr
 // The padding in the vDSO's ELF header can be run, and nothing needs it.
 static uint64_t find_spare_bytes(pid_t pid)
 {
-    Elf64_auxv_t values[64] = {0};
+    Elf64_auxv_t values[64] = {};
     proc_read((char *)values, sizeof values - sizeof *values, "/proc/%d/auxv", pid);
     for (const Elf64_auxv_t *value = values; value->a_type != AT_NULL; value++)
         if (value->a_type == AT_SYSINFO_EHDR)

@@ -12,11 +12,11 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-// What execvp will run, or NULL.
+// What execvp will run, or null.
 static const char *find_program(struct arena *owner, const char *name)
 {
     if (strchr(name, '/'))
-        return access(name, X_OK) == 0 ? os_resolve_path(owner, name) : NULL;
+        return access(name, X_OK) == 0 ? os_resolve_path(owner, name) : nullptr;
     const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
     for (const char *folder = folders;; folder++) {
         int length = (int)strcspn(folder, ":");
@@ -26,7 +26,7 @@ static const char *find_program(struct arena *owner, const char *name)
             return os_resolve_path(owner, path);
         folder += length;
         if (!*folder)
-            return NULL;
+            return nullptr;
     }
 }
 
@@ -36,7 +36,7 @@ static bool gains_privileges(const char *path)
     return stat(path, &status) == 0 &&
            (((status.st_mode & S_ISUID) && status.st_uid != geteuid()) ||
             ((status.st_mode & S_ISGID) && status.st_gid != getegid()) ||
-            (geteuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));
+            (geteuid() != 0 && getxattr(path, "security.capability", nullptr, 0) > 0));
 }
 
 // Scripts, and files that cannot be run at all, are left for exec to judge.
@@ -44,7 +44,7 @@ static bool check_program(struct session *session, const char *path, int *exit_s
                           struct error *err)
 {
     enum { MACHINE_OFFSET = 18, I386 = 3, X86_64 = 62 };
-    uint8_t header[MACHINE_OFFSET + 2] = {0};
+    uint8_t header[MACHINE_OFFSET + 2] = {};
     int file = open(path, O_RDONLY | O_CLOEXEC);
     bool is_elf = read(file, header, sizeof header) > 0 && memcmp(header, "\177ELF", 4) == 0;
     if (file >= 0)
@@ -62,8 +62,8 @@ static bool check_program(struct session *session, const char *path, int *exit_s
     return false;
 }
 
-static _Noreturn void run_child(char **command, const struct inherited_signals *inherited,
-                                const int go_pipe[2], int error_pipe)
+[[noreturn]] static void run_child(char **command, const struct inherited_signals *inherited,
+                                   const int go_pipe[2], int error_pipe)
 {
     char go;
     close(go_pipe[1]);
@@ -113,14 +113,14 @@ static bool fork_traced(char **command, const struct inherited_signals *inherite
     close(go_pipe[1]);
     close(error_pipe[1]);
     if (!is_started && launch->pid > 0)
-        waitpid(launch->pid, NULL, 0);
+        waitpid(launch->pid, nullptr, 0);
     return is_started;
 }
 
 bool launch_program(struct session *session, const struct inherited_signals *inherited,
                     struct launch *launch, int *exit_status, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *path = find_program(&scratch, session->options->command[0]);
     bool is_launched = (!path || check_program(session, path, exit_status, err)) &&
                        fork_traced(session->options->command, inherited, launch, err);

@@ -4,9 +4,8 @@
 #include "live/linux_syscalls.h"
 #include "record/host.h"
 
-struct hook_system host_hook_system(bool is_32_bit)
+struct hook_system host_hook_system(bool)
 {
-    (void)is_32_bit;
     return (struct hook_system){X86_GS, .arguments = {X86_RDI, X86_RSI}};
 }
 
@@ -58,7 +57,7 @@ const struct host_duty host_duties[] = {
     {"sem_init", .role = LIVE_ROLE_RENEW_OBJECT},
     {"sem_destroy", .role = LIVE_ROLE_RENEW_OBJECT},
     {"getenv", .role = LIVE_ROLE_READ_VARIABLE},
-    {0},
+    {},
 };
 
 uint32_t host_lock_holder(struct host_process *process, struct live_object object)

@@ -13,7 +13,7 @@
 
 struct host_memory {
     int file;
-    char path[sizeof((struct live_boot){0}).shared_memory_path];
+    char path[sizeof((struct live_boot){}).shared_memory_path];
     struct live_shared *shared;
     struct live_thread *threads[LIVE_MAX_THREADS];
     // The kernel walks this list when the thread dies, and marks the word that it leads to.
@@ -24,9 +24,10 @@ struct host_memory {
 
 static void *map_part(const struct host_memory *memory, uint64_t offset, size_t bytes)
 {
-    void *part = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, memory->file, (off_t)offset);
+    void *part =
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, memory->file, (off_t)offset);
     if (part == MAP_FAILED)
-        return NULL;
+        return nullptr;
     madvise(part, bytes, MADV_DONTDUMP);
     return part;
 }
@@ -77,7 +78,7 @@ struct host_memory *host_memory_new(struct error *err)
     if (memory->file >= 0)
         close(memory->file);
     free(memory);
-    return NULL;
+    return nullptr;
 }
 
 void host_memory_free(struct host_memory *memory)
@@ -149,5 +150,5 @@ void host_become_punctual(void)
 void host_sleep_until(uint64_t ns)
 {
     struct timespec due = timespec_of(ns);
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, nullptr);
 }

@@ -30,7 +30,8 @@ char *proc_read_link(struct arena *owner, const char *path)
 {
     char target[PATH_MAX];
     ssize_t length = readlink(path, target, sizeof target);
-    return length > 0 ? arena_text(owner, (struct span){(uint8_t *)target, (size_t)length}) : NULL;
+    return length > 0 ? arena_text(owner, (struct span){(uint8_t *)target, (size_t)length})
+                      : nullptr;
 }
 
 struct host_process *host_process_open(const struct live_thread *thread, uint64_t identity)
@@ -44,7 +45,7 @@ struct host_process *host_process_open(const struct live_thread *thread, uint64_
         found == identity)
         return process;
     host_process_close(process);
-    return NULL;
+    return nullptr;
 }
 
 void host_process_close(struct host_process *process)
@@ -67,22 +68,20 @@ bool host_process_write(struct host_process *process, uint64_t address, struct s
 // Stopping a thread would make its system call fail with EINTR.
 const bool host_can_pause_processes = false;
 
-bool host_process_pause(struct host_process *process, host_pc_test *is_in_way, const void *context)
+bool host_process_pause(struct host_process *, host_pc_test *, const void *)
 {
-    (void)process, (void)is_in_way, (void)context;
     return false;
 }
 
-void host_process_resume(struct host_process *process)
+void host_process_resume(struct host_process *)
 {
-    (void)process;
 }
 
-// The fields of /proc/PID/stat from the third on, which is the state; NULL when there are none.
+// The fields of /proc/PID/stat from the third on, which is the state; null when there are none.
 static const char *fields_after_name(const char *stat)
 {
     const char *name_end = strrchr(stat, ')');
-    return name_end && name_end[1] ? name_end + 2 : NULL;
+    return name_end && name_end[1] ? name_end + 2 : nullptr;
 }
 
 bool host_process_is_gone(struct host_process *process, uint32_t pid)
@@ -97,7 +96,7 @@ bool host_process_is_gone(struct host_process *process, uint32_t pid)
     enum { FIELDS_TO_THREAD_COUNT = 17 }; // The main thread is a zombie while others run on.
     for (int i = 0; field && i < FIELDS_TO_THREAD_COUNT; i++)
         field = strchr(field + 1, ' ');
-    return !field || strtol(field, NULL, 10) <= 1;
+    return !field || strtol(field, nullptr, 10) <= 1;
 }
 
 bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *facts)
@@ -111,7 +110,7 @@ bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *
     snprintf(facts->name, sizeof facts->name, "%.*s", (int)(state - name - 3), name + 1);
     facts->is_blocked = *state != 'R';
     facts->cpu_ns =
-        strtoull(proc_read(text, sizeof text, "/proc/%u/task/%u/schedstat", pid, tid), NULL, 10);
+        strtoull(proc_read(text, sizeof text, "/proc/%u/task/%u/schedstat", pid, tid), nullptr, 10);
     return true;
 }
 

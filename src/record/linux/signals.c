@@ -12,9 +12,8 @@ static uint32_t *bell;
 static volatile sig_atomic_t origins[NSIG];
 static volatile pid_t senders[NSIG];
 
-static void catch_signal(int signal, siginfo_t *info, void *context)
+static void catch_signal(int signal, siginfo_t *info, void *)
 {
-    (void)context;
     origins[signal] = info->si_code <= 0 ? FROM_PROCESS : FROM_TERMINAL;
     senders[signal] = info->si_pid;
     live_add(bell, 1);
@@ -45,16 +44,16 @@ void signals_take_over(struct live_shared *shared, struct inherited_signals *inh
 void signals_allow(bool is_allowed)
 {
     sigset_t set = caught_set();
-    pthread_sigmask(is_allowed ? SIG_UNBLOCK : SIG_BLOCK, &set, NULL);
+    pthread_sigmask(is_allowed ? SIG_UNBLOCK : SIG_BLOCK, &set, nullptr);
 }
 
 void signals_give_back(const struct inherited_signals *inherited)
 {
     for (size_t i = 0; i < COUNT_OF(caught); i++)
-        sigaction(caught[i], &inherited->actions[caught[i]], NULL);
+        sigaction(caught[i], &inherited->actions[caught[i]], nullptr);
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
-        sigaction(ignored[i], &inherited->actions[ignored[i]], NULL);
-    pthread_sigmask(SIG_SETMASK, &inherited->mask, NULL);
+        sigaction(ignored[i], &inherited->actions[ignored[i]], nullptr);
+    pthread_sigmask(SIG_SETMASK, &inherited->mask, nullptr);
 }
 
 // The terminal signals the whole job, and so does a member of the job that signals the recorder.
@@ -95,6 +94,6 @@ void signals_stop_with(int signal)
     sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, &usual);
     pthread_sigmask(SIG_UNBLOCK, &set, &mask);
     raise(signal);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    sigaction(signal, &usual, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    sigaction(signal, &usual, nullptr);
 }

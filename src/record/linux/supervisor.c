@@ -29,7 +29,7 @@ static struct tracee *find_tracee(const struct supervisor *supervisor, pid_t tid
     vec_each (tracee, &supervisor->tracees)
         if (tracee->tid == tid)
             return tracee;
-    return NULL;
+    return nullptr;
 }
 
 static void forget_tracee(struct supervisor *supervisor, struct tracee *tracee)
@@ -43,7 +43,7 @@ static void prepare_for_exec(struct supervisor *supervisor, struct live_thread *
 {
     struct session *session = supervisor->session;
     struct host_process *process = host_process_open(thread, session->identity);
-    struct tracee tracee = {(pid_t)thread->tid, NULL};
+    struct tracee tracee = {(pid_t)thread->tid, nullptr};
     if (thread->request.is_privileged)
         session_note_unrecorded(
             session, "it is setuid, setgid or has capabilities, which it would have lost");
@@ -108,7 +108,7 @@ static void handle_end(struct supervisor *supervisor, pid_t pid, int status)
 
 static bool take_over(struct session *session, pid_t pid, int *status, struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *link = arena_printf(&scratch, "/proc/%d/exe", pid);
     const char *path = proc_read_link(&scratch, link);
     bool is_taken =

@@ -43,7 +43,7 @@ static unsigned match_function(struct chooser *chooser, const char *symbol)
 {
     if (!chooser->has_function_patterns)
         return 0;
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *names[] = {symbol, demangle(&scratch, symbol), demangle_short(&scratch, symbol)};
     unsigned matched = match(chooser, ~(1U << PATTERN_MODULE), names, COUNT_OF(names));
     arena_free(&scratch);
@@ -100,7 +100,7 @@ static void assign_duty(void *context, uint32_t function)
 // A static program exports nothing, and its symbols may be the library's own aliases.
 static void find_duties_by_symbol(struct module *module)
 {
-    struct interner symbols = {0};
+    struct interner symbols = {};
     for (const struct host_duty *duty = host_duties; duty->symbol; duty++)
         interner_add(&symbols, span_of_text(duty->symbol));
     for (uint32_t i = 0; i < module->planned->function_count; i++) {
@@ -134,7 +134,8 @@ static bool is_outside_project(struct chooser *chooser, const struct module *mod
 
 void chooser_meet(struct chooser *chooser, struct module *module)
 {
-    bool is_adapter = glob_match("*weft-itt*", module->name) || glob_match("*weft-dotnet.*", module->name);
+    bool is_adapter =
+        glob_match("*weft-itt*", module->name) || glob_match("*weft-dotnet.*", module->name);
     bool is_opened = chooser_opens(chooser, module->path);
     module->is_system = (is_outside_project(chooser, module) && !is_opened) ||
                         (is_adapter && !module->is_executable);
@@ -158,7 +159,7 @@ static void consider(void *context, uint32_t function)
 
 void choose_own(struct chooser *chooser, struct module *module, uint8_t *modes)
 {
-    struct visit visit = {chooser, module, NULL, modes};
+    struct visit visit = {chooser, module, nullptr, modes};
     for (uint32_t i = 0; i < module->planned->function_count; i++) {
         modes[i] = module->facts[i].call ? PATCH_FULL : PATCH_WATCHED;
         bool has_duty = module->facts[i].lock_kind || module->facts[i].role;
@@ -173,7 +174,7 @@ void choose_own(struct chooser *chooser, struct module *module, uint8_t *modes)
 void choose_imported(struct chooser *chooser, struct module *module, const struct module *importer,
                      uint8_t *modes) // NOLINT(readability-non-const-parameter): `consider` writes.
 {
-    struct visit visit = {chooser, module, NULL, modes};
+    struct visit visit = {chooser, module, nullptr, modes};
     if (!module->is_system || importer->is_system)
         return;
     if (module->planned->is_pe) {

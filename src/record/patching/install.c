@@ -143,7 +143,7 @@ static struct patch_request request_for(const struct installation *installation,
 
 uint64_t install_area_bytes(const struct installation *installation)
 {
-    struct patch_request request = request_for(installation, NULL);
+    struct patch_request request = request_for(installation, nullptr);
     uint64_t trampolines = patch_trampoline_bytes(&request);
     uint64_t tables = trampolines / 2; // Origins, and unwind data.
     return trampolines ? align_up(LIVE_AREA_TRAMPOLINES + trampolines + tables, LIVE_PAGE_BYTES)
@@ -173,7 +173,7 @@ bool install_thunks(struct host_process *process, uint64_t area, uint64_t runtim
 static void add_tables(const struct installation *installation, const struct patch *patch,
                        struct code_buffer *out, struct live_area *area)
 {
-    _Static_assert(sizeof(struct patch_origin) == sizeof(struct live_origin), "copied as they are");
+    static_assert(sizeof(struct patch_origin) == sizeof(struct live_origin), "copied as they are");
     const struct planned_module *planned = installation->module->planned;
     area->origins = area->unwind_table = code_buffer_here(out);
     area->origin_count = planned->is_pe ? 0 : patch->origins.count;
@@ -190,11 +190,12 @@ static bool write_area(const struct installation *installation, struct host_proc
 {
     struct code_buffer tables = {.address = align_up(code_buffer_here(&patch->trampolines), 8)};
     add_tables(installation, patch, &tables, area);
-    bool is_written = code_buffer_here(&tables) <= area->start + area->size &&
-                      install_thunks(process, area->start, runtime, installation->module->planned->is_32_bit) &&
-                      host_process_write(process, patch->trampolines.address,
-                                         buffer_view(&patch->trampolines.bytes)) &&
-                      host_process_write(process, tables.address, buffer_view(&tables.bytes));
+    bool is_written =
+        code_buffer_here(&tables) <= area->start + area->size &&
+        install_thunks(process, area->start, runtime, installation->module->planned->is_32_bit) &&
+        host_process_write(process, patch->trampolines.address,
+                           buffer_view(&patch->trampolines.bytes)) &&
+        host_process_write(process, tables.address, buffer_view(&tables.bytes));
     vec_free(&tables.bytes);
     return is_written;
 }
@@ -203,7 +204,7 @@ static bool write_area(const struct installation *installation, struct host_proc
 static bool write_edits(struct host_process *process, const struct patch *patch)
 {
     enum { LONGEST_RUN = 1 << 18 };
-    struct buffer run = {0};
+    struct buffer run = {};
     bool is_written = true;
     const struct patch_edit *edits = patch->edits.items;
     for (size_t first = 0, next; first < patch->edits.count && is_written; first = next) {
@@ -249,9 +250,10 @@ bool install_patches(const struct installation *installation, struct host_proces
                      uint64_t runtime, struct live_area *area)
 {
     struct module *module = installation->module;
-    struct hook_context hooks = {installation, install_describe_runtime(area->start, module->planned->is_32_bit)};
+    struct hook_context hooks = {installation,
+                                 install_describe_runtime(area->start, module->planned->is_32_bit)};
     struct patch_request request = request_for(installation, &hooks);
-    struct patch patch = {0};
+    struct patch patch = {};
     patch_build(&request, area->start + LIVE_AREA_TRAMPOLINES, &patch);
     bool is_installed = write_area(installation, process, &patch, runtime, area) &&
                         write_edits_safely(installation, process, &patch);

@@ -22,7 +22,7 @@ static const char *reason_left_out(const struct function_facts *facts,
     case VERDICT_MARKED:
         return "it is marked not to be profiled (.noprof)";
     case VERDICT_NOT_ASKED_FOR:
-        return NULL;
+        return nullptr;
     default:
         return function.left_out
                    ? function.left_out
@@ -59,11 +59,11 @@ void module_report_coverage(struct session *session, struct module *module)
 char *module_variable_at(struct arena *owner, struct module *module, uint64_t address)
 {
     if (!module->symbols)
-        module->symbols = module_symbols_open(NULL, module->path, module->planned->build_id);
+        module->symbols = module_symbols_open(nullptr, module->path, module->planned->build_id);
     uint64_t offset;
     const char *symbol = module_symbols_variable(module->symbols, address, &offset);
     if (!symbol)
-        return NULL;
+        return nullptr;
     return offset ? arena_printf(owner, "%s+0x%" PRIx64, symbol, offset)
                   : arena_printf(owner, "%s", symbol);
 }

@@ -40,7 +40,7 @@ struct module {
 uint32_t module_number(struct session *session, struct module *module);
 void module_report_coverage(struct session *session, struct module *module);
 
-// The data symbol at an address as linked, with any offset; NULL when there is none.
+// The data symbol at an address as linked, with any offset; null when there is none.
 char *module_variable_at(struct arena *owner, struct module *module, uint64_t address);
 
 void module_free(struct module *module);

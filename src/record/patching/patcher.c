@@ -49,7 +49,7 @@ static void end_job(struct job *job)
     vec_free(&job->image);
     vec_free(&job->queue);
     host_process_close(job->process);
-    *job = (struct job){0};
+    *job = (struct job){};
 }
 
 void patcher_free(struct patcher *patcher)
@@ -90,10 +90,10 @@ static struct module *add_module(struct patcher *patcher, const struct host_code
 {
     struct planned_module *planned = planned_module_open(code->open_path, code->path, err);
     if (!planned)
-        return NULL;
+        return nullptr;
     if (!can_patch(patcher, planned, code, err)) {
         planned_module_close(planned);
-        return NULL;
+        return nullptr;
     }
     struct module *module = memory_zeroed(1, sizeof *module);
     module->planned = planned;
@@ -112,7 +112,7 @@ static struct module *add_module(struct patcher *patcher, const struct host_code
 
 static struct opened open_module(struct patcher *patcher, const struct host_code *code)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *identity = host_file_identity(&scratch, code->open_path);
     const char *key =
         arena_printf(&scratch, "%d%s", code->is_executable, identity ? identity : code->path);
@@ -120,7 +120,7 @@ static struct opened open_module(struct patcher *patcher, const struct host_code
     arena_free(&scratch);
     if (number > patcher->opened.count) {
         struct error err;
-        struct opened opened = {add_module(patcher, code, &err), NULL};
+        struct opened opened = {add_module(patcher, code, &err), nullptr};
         if (!opened.module)
             opened.problem = arena_text(&patcher->arena, span_of_text(err.message));
         vec_push(&patcher->opened, opened);
@@ -147,7 +147,7 @@ struct image patcher_image(const struct patcher *patcher, uint32_t number)
 {
     struct span bytes = number - 1 < patcher->images.keys.count
                             ? patcher->images.keys.items[number - 1]
-                            : (struct span){0};
+                            : (struct span){};
     return (struct image){(struct loaded_module *)bytes.data,
                           bytes.size / sizeof(struct loaded_module), 0};
 }
@@ -198,9 +198,10 @@ static void load(struct patcher *patcher, struct image *image, const struct host
     if (!opened.module)
         note(patcher, "", opened.problem);
     else if (code->is_executable && opened.module->planned->is_managed)
-        note(patcher, opened.module->name,
-             " is a .NET Framework program, and weft's profiler is for .NET 5 and later. Its native "
-             "code and its waits are recorded, but its managed frames are missing");
+        note(
+            patcher, opened.module->name,
+            " is a .NET Framework program, and weft's profiler is for .NET 5 and later. Its native "
+            "code and its waits are recorded, but its managed frames are missing");
     if (!opened.module || !find_load_bias(opened.module->planned, code, &loaded.load_bias))
         return;
     unload_between(image, start_of(&loaded), end_of(&loaded));
@@ -235,7 +236,7 @@ static void plan_module(struct patcher *patcher, struct job *job,
     struct module *module = loaded->module;
     size_t count = module->planned->function_count;
     uint8_t *modes = memory_zeroed(count, 1);
-    struct installation installation = {module, loaded->load_bias, loaded->modes, NULL,
+    struct installation installation = {module, loaded->load_bias, loaded->modes, nullptr,
                                         loaded->modes ||
                                             thread->request.kind == LIVE_REQUEST_STARTED};
     if (loaded->modes) {
@@ -275,7 +276,7 @@ static void begin_job(struct patcher *patcher, struct job *job, const struct liv
              "since its process had changed its user or its view of process ids; record as root");
         return;
     }
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct host_code_list found = host_find_code(&scratch, thread->tid, request);
     vec_each (code, &found)
         load(patcher, &job->image, code);
@@ -391,9 +392,9 @@ struct module *patcher_module_of_function(const struct patcher *patcher, uint32_
     for (size_t count = patcher->modules.count; count > 1; count -= count / 2)
         if (patcher->modules.items[low + count / 2]->first_function <= function)
             low += count / 2;
-    struct module *module = patcher->modules.count ? patcher->modules.items[low] : NULL;
+    struct module *module = patcher->modules.count ? patcher->modules.items[low] : nullptr;
     return module && function - module->first_function < module->planned->function_count ? module
-                                                                                         : NULL;
+                                                                                         : nullptr;
 }
 
 char *patcher_variable_at(struct arena *owner, const struct patcher *patcher, uint32_t image,
@@ -403,5 +404,5 @@ char *patcher_variable_at(struct arena *owner, const struct patcher *patcher, ui
     vec_each (loaded, &modules)
         if (address >= start_of(loaded) && address < end_of(loaded))
             return module_variable_at(owner, loaded->module, address - loaded->load_bias);
-    return NULL;
+    return nullptr;
 }

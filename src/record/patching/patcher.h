@@ -34,9 +34,9 @@ struct image patcher_image(const struct patcher *patcher, uint32_t number);
 // Notes the patterns that matched nothing.
 void patcher_report_patterns(struct patcher *patcher);
 
-// NULL when no function has this number.
+// Null when no function has this number.
 struct module *patcher_module_of_function(const struct patcher *patcher, uint32_t function);
 
-// The data symbol at an address of a process that has this image; NULL when there is none.
+// The data symbol at an address of a process that has this image; null when there is none.
 char *patcher_variable_at(struct arena *owner, const struct patcher *patcher, uint32_t image,
                           uint64_t address);

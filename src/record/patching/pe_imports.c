@@ -46,7 +46,7 @@ static const struct module *find_library(const struct pe_imports *imports,
                                          const struct module *from, struct span name,
                                          const char *function)
 {
-    const struct module *best = NULL;
+    const struct module *best = nullptr;
     int best_rank = INT32_MAX;
     vec_each (library, &imports->libraries) {
         if (*library == from || (*library)->planned->is_32_bit != from->planned->is_32_bit)
@@ -77,7 +77,7 @@ static struct resolved_import resolve(const struct pe_imports *imports, const st
                                       struct span library, const char *name)
 {
     enum { MAX_HOPS = 8 };
-    struct resolved_import found = {0};
+    struct resolved_import found = {};
     for (int hop = 0; hop < MAX_HOPS && (from = find_library(imports, from, library, name));
          hop++) {
         uint32_t function = find_export(from, name);
@@ -89,7 +89,7 @@ static struct resolved_import resolve(const struct pe_imports *imports, const st
             continue;
         }
         const char *forwarder = planned_module_find_forwarder(from->planned, name);
-        const char *dot = forwarder ? strrchr(forwarder, '.') : NULL;
+        const char *dot = forwarder ? strrchr(forwarder, '.') : nullptr;
         if (!dot)
             break;
         library = (struct span){(const uint8_t *)forwarder, (size_t)(dot - forwarder)};

@@ -51,7 +51,7 @@ static void add_probes(struct code_image *image, const struct elf *elf)
 void elf_find_addresses(struct code_image *image, const struct elf *elf)
 {
     enum { MAX_ARRAYS = 8 };
-    struct pointer_search search = {image, elf_find_section(elf, "__rseq_cs"), {0}};
+    struct pointer_search search = {image, elf_find_section(elf, "__rseq_cs"), {}};
     for (size_t i = 0; i < elf->section_count && search.function_arrays.count < MAX_ARRAYS; i++)
         if (elf->sections[i].type >= SECTION_INIT_ARRAY &&
             elf->sections[i].type <= SECTION_PREINIT_ARRAY)

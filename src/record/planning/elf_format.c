@@ -92,7 +92,7 @@ static const char *find_refusal(const struct elf *elf)
             return GO_REFUSAL;
     if (elf_has_text_relocations(elf))
         return "the loader rewrites its code (it has text relocations); build it with -fPIC";
-    return NULL;
+    return nullptr;
 }
 
 static void read_table(const struct code_image *image, const struct elf_symbols *table,

@@ -70,7 +70,7 @@ static void export_variants(struct module_names *names, const struct made_plan *
 void module_names_init(struct module_names *names, const struct made_plan *made,
                        const struct code_symbols *symbols)
 {
-    *names = (struct module_names){0};
+    *names = (struct module_names){};
     store(names, "", "");
     struct choice *choices = memory_zeroed(made->functions.count, sizeof *choices);
     vec_each (symbol, &symbols->defined) {

@@ -23,7 +23,7 @@ static const char *find_refusal(const struct pe *pe)
         if (pe->sections[i].is_code && pe->sections[i].memory_size && !pe->sections[i].file_size &&
             !span_equal(pe->sections[i].name, span_of_text(".textbss")))
             return "it is packed, so its code is not in the file; record an unpacked build";
-    return NULL;
+    return nullptr;
 }
 
 static void add_section(struct module_file *file, const struct pe_section *section)
@@ -97,7 +97,8 @@ static void add_import(void *context, const struct pe_import *import)
     vec_push(&symbols->imported, (struct name_pair){name, import->library});
     if (import->slot_rva && import->slot_rva < description->image->size) {
         vec_push(&description->image->import_slots, import->slot_rva);
-        *table_slot(&description->imports_by_slot, import->slot_rva) = (uint32_t)symbols->imported.count;
+        *table_slot(&description->imports_by_slot, import->slot_rva) =
+            (uint32_t)symbols->imported.count;
     }
 }
 
@@ -117,10 +118,9 @@ static void add_export(void *context, const struct pe_export *export)
     }
 }
 
-static void add_pointer(void *context, uint64_t place, uint64_t value)
+static void add_pointer(void *context, uint64_t, uint64_t value)
 {
     struct description *description = context;
-    (void)place;
     image_add_if_code(description->image, &description->image->pointers, value);
 }
 
@@ -143,7 +143,8 @@ static bool wraps_import(const struct description *description, uint32_t address
     if (cursor_u16(&in) != JUMP_THROUGH_SLOT)
         return false;
     uint32_t slot = cursor_u32(&in);
-    slot += image->convention->word_size == 8 ? address + (uint32_t)in.offset : -(uint32_t)image->base;
+    slot +=
+        image->convention->word_size == 8 ? address + (uint32_t)in.offset : -(uint32_t)image->base;
     uint32_t place = table_get(&description->imports_by_slot, slot);
     const char *import = place ? description->symbols->imported.items[place - 1].name : "#";
     return *import != '#' && !strstr(name, import + strspn(import, "_"));
@@ -154,8 +155,8 @@ static void add_names(struct description *description, const struct symbol_file 
 {
     struct code_symbols *symbols = description->symbols;
     bool is_pdb = file->binary.format == BINARY_PDB;
-    struct interner unused_notes = {0};
-    struct table first_with_name = {0};
+    struct interner unused_notes = {};
+    struct table first_with_name = {};
     struct names names;
     names_init(&names, file, NAME_FUNCTIONS, &unused_notes);
     const char *strings = arena_text(&symbols->arena, names.table.strings);
@@ -211,7 +212,7 @@ static void add_function(struct range_search *search, const struct pe *pe,
     } else {
         struct code_range *last = search->candidates.count
                                       ? &search->candidates.items[search->candidates.count - 1]
-                                      : NULL;
+                                      : nullptr;
         if (last && last->end == range.start &&
             (last->start == primary.start || last->parent == primary.start)) {
             last->end = range.end;
@@ -226,10 +227,11 @@ static void add_function(struct range_search *search, const struct pe *pe,
 // They are known by their use, since a program may have them under any name or none.
 static void add_handlers(struct description *description, const struct pe *pe)
 {
-    struct table seen = {0};
+    struct table seen = {};
     for (size_t i = 0, count = pe_function_count(pe); i < count; i++) {
         uint32_t handler = pe_read_unwind(pe, pe_function_at(pe, i)).handler;
-        if (handler && !(*table_slot(&seen, handler))++ && pe_find_function(pe, handler).start == handler)
+        if (handler && !(*table_slot(&seen, handler))++ &&
+            pe_find_function(pe, handler).start == handler)
             add_export(description, &(struct pe_export){.name = PLANNED_HANDLER, .rva = handler});
     }
     table_free(&seen);

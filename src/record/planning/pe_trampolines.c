@@ -50,7 +50,7 @@ static bool add_epilogue(struct buffer *info, const struct pe *pe, uint32_t rva)
             opcode = cursor_u8(&next);
         if ((opcode & 0xf8) != POP)
             break;
-        add_code(info, (uint8_t)(PE_UNWIND_PUSH | (high | (opcode & 7)) << 4), (struct span){0});
+        add_code(info, (uint8_t)(PE_UNWIND_PUSH | (high | (opcode & 7)) << 4), (struct span){});
         in = next;
     }
     if (leaves_function(pe, in, rva))
@@ -98,9 +98,9 @@ uint32_t pe_write_unwind_table(const struct pe *pe, uint64_t load_bias, const st
                                uint64_t address, struct buffer *out)
 {
     const struct code_buffer *code = &patch->trampolines;
-    VEC(struct pe_function) table = {0}; // Here `unwind` is a number from `infos`.
-    struct interner infos = {0};
-    struct buffer info = {0};
+    VEC(struct pe_function) table = {}; // Here `unwind` is a number from `infos`.
+    struct interner infos = {};
+    struct buffer info = {};
     for (size_t i = 0; i < patch->origins.count; i++) {
         const struct patch_origin *origin = &patch->origins.items[i];
         uint64_t rva = code->address + (uint64_t)origin->address - load_bias - pe->image_base;
@@ -110,7 +110,7 @@ uint32_t pe_write_unwind_table(const struct pe *pe, uint64_t load_bias, const st
                                     i + 1 < patch->origins.count ? origin[1].trampoline_offset
                                                                  : (uint32_t)code->bytes.count,
                                     interner_add(&infos, buffer_view(&info))};
-        struct pe_function *last = table.count ? &table.items[table.count - 1] : NULL;
+        struct pe_function *last = table.count ? &table.items[table.count - 1] : nullptr;
         if (last && last->end == entry.start && last->unwind == entry.unwind)
             last->end = entry.end;
         else

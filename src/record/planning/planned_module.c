@@ -39,7 +39,7 @@ static struct buffer make_key(const struct module_file *file, const struct symbo
     const uint64_t numbers[] = {binary->bytes.size, names->binary.bytes.size,
                                 names->modified_unix_ns, file->image.base,
                                 hash_bytes(binary->id.size ? binary->id : binary->bytes)};
-    struct buffer key = {0};
+    struct buffer key = {};
     buffer_text(&key, plan_version);
     buffer_bytes(&key, numbers, sizeof numbers);
     vec_each (region, &file->image.regions)
@@ -50,7 +50,7 @@ static struct buffer make_key(const struct module_file *file, const struct symbo
 
 static void make_plan(struct opened *opened, const struct symbol_file *names_file)
 {
-    struct code_symbols symbols = {0};
+    struct code_symbols symbols = {};
     opened->format->describe(&opened->file, names_file, &symbols);
     struct made_plan made;
     plan_make(&made, &opened->file.image,
@@ -84,7 +84,7 @@ static void find_plan(struct opened *opened, const struct symbol_file *names)
 static void find_symbols_and_plan(struct opened *opened, const char *path)
 {
     const struct binary *binary = &opened->file.binary;
-    struct debug_file debug = {0};
+    struct debug_file debug = {};
     if (!binary->has_names)
         debug = debug_file_find(binary, path);
     find_plan(opened, debug.file ? debug.file : &(struct symbol_file){path, .binary = *binary});
@@ -113,12 +113,12 @@ struct planned_module *planned_module_open(const char *open_path, const char *pa
     struct planned_module *module = &opened->file.module;
     if (!os_map_file(open_path, &module->bytes, err)) {
         free(opened);
-        return NULL;
+        return nullptr;
     }
     if (!open_format(opened, err)) {
         error_prefix(err, "cannot instrument %s", path);
         planned_module_close(module);
-        return NULL;
+        return nullptr;
     }
     module->plan = &opened->stored.plan;
     module->build_id = opened->file.binary.id;
@@ -192,7 +192,7 @@ const char *planned_module_find_forwarder(const struct planned_module *module, c
     vec_each (forwarder, &opened->stored.forwarders)
         if (strcmp(name_at(opened, forwarder->name), name) == 0)
             return name_at(opened, forwarder->other);
-    return NULL;
+    return nullptr;
 }
 
 void planned_module_find_export(const struct planned_module *module, const char *name,

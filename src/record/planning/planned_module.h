@@ -10,7 +10,7 @@
 struct planned_function {
     uint64_t address;     // As linked.
     const char *symbol;   // Mangled; "" when there is none.
-    const char *left_out; // Why it cannot be PATCH_FULL; NULL when it can.
+    const char *left_out; // Why it cannot be PATCH_FULL; null when it can.
     bool no_profile;      // It is in the section .noprof.
     bool is_thunk;        // All that it does is jump to an import.
 };
@@ -24,13 +24,13 @@ struct planned_module {
     struct span bytes; // The whole file.
     struct span build_id;
     const char *symbols;                                // Where names came from, in words.
-    const char *interpreter;                            // NULL when there is none.
+    const char *interpreter;                            // Null when there is none.
     uint64_t start_address, end_address, entry_address; // Of all that is loaded, as linked.
     const struct planned_segment *code_segments;
     size_t code_segment_count;
     // In rising order of address. Cold parts belong to their parent, and PLT stubs are not listed.
     uint32_t function_count;
-    // Not NULL: why nothing of it may be patched, and what to do (Go, text relocations).
+    // Not null: why nothing of it may be patched, and what to do (Go, text relocations).
     const char *refusal;
     bool is_managed; // A .NET assembly.
     bool is_pe, is_32_bit;
@@ -51,7 +51,7 @@ const char *planned_module_import(const struct planned_module *module, size_t in
 // The library that a PE file names for an import; "" for ELF. By ordinal, the name is "#NUMBER".
 const char *planned_module_import_library(const struct planned_module *module, size_t index);
 
-// "LIBRARY.NAME" when a PE file's export stands for another library's, and otherwise NULL.
+// "LIBRARY.NAME" when a PE file's export stands for another library's, and otherwise null.
 const char *planned_module_find_forwarder(const struct planned_module *module, const char *name);
 
 // Visits each function that an exported name can lead to: every version of it, and every variant

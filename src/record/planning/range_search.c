@@ -32,7 +32,8 @@ static void add_symbol(struct range_search *search, const struct code_symbol *sy
             vec_push(&search->image->named, symbol->address);
         return;
     }
-    uint32_t flags = RANGE_NAMED | (symbol->is_exported || symbol->wraps_import ? RANGE_DESCRIBED : 0) |
+    uint32_t flags = RANGE_NAMED |
+                     (symbol->is_exported || symbol->wraps_import ? RANGE_DESCRIBED : 0) |
                      (is_part_name(symbol->name) ? RANGE_COLD : 0) |
                      (is_untouchable_name(symbol->name) ? RANGE_UNTOUCHABLE : 0);
     vec_push(&search->candidates,
@@ -62,7 +63,7 @@ static struct code_range take_candidate(const struct range_search *search, size_
 static void add_range(struct code_image *image, struct code_range range)
 {
     struct code_range *last =
-        image->ranges.count ? &image->ranges.items[image->ranges.count - 1] : NULL;
+        image->ranges.count ? &image->ranges.items[image->ranges.count - 1] : nullptr;
     uint32_t region_end = range.start + (uint32_t)code_image_bytes(image, range.start).size;
     bool has_size = range.end > range.start;
     range.end = has_size ? (uint32_t)min_u64(range.end, region_end) : region_end;

@@ -10,7 +10,7 @@ static HANDLE open_process_of(uint32_t tid)
 {
     HANDLE thread = OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, tid);
     if (!thread)
-        return NULL;
+        return nullptr;
     HANDLE process = OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, FALSE,
                                  GetProcessIdOfThread(thread));
     CloseHandle(thread);
@@ -21,8 +21,9 @@ static bool is_32_bit_image(HANDLE process, uint64_t address)
 {
     IMAGE_DOS_HEADER start;
     IMAGE_NT_HEADERS32 headers;
-    return ReadProcessMemory(process, (void *)address, &start, sizeof start, NULL) &&
-           ReadProcessMemory(process, (uint8_t *)address + start.e_lfanew, &headers, sizeof headers, NULL) &&
+    return ReadProcessMemory(process, (void *)address, &start, sizeof start, nullptr) &&
+           ReadProcessMemory(process, (uint8_t *)address + start.e_lfanew, &headers, sizeof headers,
+                             nullptr) &&
            headers.FileHeader.Machine == IMAGE_FILE_MACHINE_I386;
 }
 
@@ -31,7 +32,7 @@ static bool is_32_bit_image(HANDLE process, uint64_t address)
 static void undo_redirection(char *path)
 {
     wchar_t wide[MAX_PATH] = L"";
-    struct arena scratch = {0};
+    struct arena scratch = {};
     GetSystemDirectoryW(wide, MAX_PATH);
     const char *system = win32_utf8(&scratch, wide), wow[] = "syswow64";
     size_t length = strlen(system);
@@ -44,9 +45,9 @@ static void undo_redirection(char *path)
 char *code_image_path(struct arena *owner, HANDLE process, uint64_t address)
 {
     enum { LONGEST = 32768 };
-    struct arena scratch = {0};
+    struct arena scratch = {};
     wchar_t *name = arena_new(&scratch, wchar_t, LONGEST);
-    HANDLE file = NULL;
+    HANDLE file = nullptr;
     if (GetMappedFileNameW(process, (void *)address, name, LONGEST)) {
         char *given = win32_utf8(&scratch, name);
         bool has_drive = strncmp(given, "\\??\\", 4) == 0; // Otherwise it starts with a device.
@@ -56,7 +57,7 @@ char *code_image_path(struct arena *owner, HANDLE process, uint64_t address)
                                        has_drive ? given + 4 : given),
                           0, OPEN_EXISTING, 0);
     }
-    char *path = file ? win32_path_of(owner, file) : NULL;
+    char *path = file ? win32_path_of(owner, file) : nullptr;
     if (file)
         CloseHandle(file);
     arena_free(&scratch);
@@ -66,13 +67,13 @@ char *code_image_path(struct arena *owner, HANDLE process, uint64_t address)
 struct host_code_list host_find_code(struct arena *owner, uint32_t tid,
                                      const struct live_request *request)
 {
-    struct host_code_list list = {0};
+    struct host_code_list list = {};
     struct host_process *process = process_from_handle(open_process_of(tid));
     size_t count = min_u64(request->file_offset, LIVE_MAX_WINDOWS_MODULES);
     uint64_t *addresses = arena_new(owner, uint64_t, count);
     if (!host_process_read(process, request->address, addresses, count * sizeof *addresses))
         count = 0;
-    const char *program = count ? inject_program_path(owner, process->handle) : NULL;
+    const char *program = count ? inject_program_path(owner, process->handle) : nullptr;
     for (size_t i = 0; i < count; i++) {
         const char *path = code_image_path(owner, process->handle, addresses[i]);
         if (path)
@@ -88,18 +89,18 @@ char *host_file_identity(struct arena *owner, const char *path)
     BY_HANDLE_FILE_INFORMATION facts;
     HANDLE file = win32_open(path, 0, OPEN_EXISTING, 0);
     if (!file)
-        return NULL;
+        return nullptr;
     bool is_known = GetFileInformationByHandle(file, &facts);
     CloseHandle(file);
     return is_known ? arena_printf(owner, "%lx %lx.%lx %lx %llx", facts.dwVolumeSerialNumber,
                                    facts.nFileIndexHigh, facts.nFileIndexLow, facts.nFileSizeLow,
                                    (unsigned long long)win32_unix_ns(facts.ftLastWriteTime))
-                    : NULL;
+                    : nullptr;
 }
 
 bool host_is_system_file(const char *path)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     wchar_t wide[MAX_PATH] = L"";
     GetSystemWindowsDirectoryW(wide, MAX_PATH);
     const char *windows = arena_printf(&scratch, "%s\\", win32_utf8(&scratch, wide));

@@ -10,12 +10,12 @@
 
 char *inject_program_path(struct arena *owner, HANDLE process)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     DWORD capacity = 32768;
     wchar_t *name = arena_new(&scratch, wchar_t, capacity);
     char *path = QueryFullProcessImageNameW(process, 0, name, &capacity)
                      ? os_resolve_path(owner, win32_utf8(&scratch, name))
-                     : NULL;
+                     : nullptr;
     arena_free(&scratch);
     return path;
 }
@@ -50,7 +50,7 @@ static bool read_ntdll(const char *path, bool is_32_bit, struct live_windows_boo
 static bool is_ntdll(const struct host_process *process, uint64_t address,
                      struct live_windows_boot *boot)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *path = code_image_path(&scratch, process->handle, address);
     boot->ntdll = address;
     bool is_found = path && read_ntdll(path, process->is_32_bit, boot);
@@ -103,7 +103,7 @@ static bool write_runtime(struct host_process *process, const struct live_boot *
     const struct live_windows_header *header = (const struct live_windows_header *)image.data;
     uint64_t loader = windows_boot->functions[LIVE_LdrInitializeThunk];
     uint64_t start =
-        (uint64_t)VirtualAllocEx(process->handle, NULL, header->common.end,
+        (uint64_t)VirtualAllocEx(process->handle, nullptr, header->common.end,
                                  MEM_RESERVE | MEM_COMMIT | MEM_TOP_DOWN, PAGE_READWRITE);
     struct code_buffer jump = {.address = loader, .is_32_bit = process->is_32_bit};
     install_write_jump(&jump, start + header->common.start);
@@ -140,7 +140,7 @@ static bool inject_named(struct session *session, struct host_process *process, 
 bool inject_runtime(struct session *session, struct host_process *process, uint32_t parent_pid,
                     struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *path = inject_program_path(&scratch, process->handle);
     bool is_injected = path ? inject_named(session, process, path, parent_pid, err)
                             : error_set_win32(err, "the program's file cannot be read");

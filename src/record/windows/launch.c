@@ -10,7 +10,7 @@
 // splits its line in the same way.
 static wchar_t *command_line(struct arena *owner, char **command)
 {
-    VEC(const wchar_t *) words = {0};
+    VEC(const wchar_t *) words = {};
     bool is_quoted = false, is_in_word = false, is_escaped = false;
     for (const wchar_t *next = GetCommandLineW(); *next; next++) {
         bool is_gap = !is_quoted && (*next == L' ' || *next == L'\t');
@@ -29,12 +29,12 @@ static wchar_t *command_line(struct arena *owner, char **command)
 
 static wchar_t *search(struct arena *owner, const wchar_t *folders, const wchar_t *name)
 {
-    DWORD capacity = SearchPathW(folders, name, NULL, 0, NULL, NULL);
+    DWORD capacity = SearchPathW(folders, name, nullptr, 0, nullptr, nullptr);
     wchar_t *path = arena_new(owner, wchar_t, capacity + 1);
-    return capacity && SearchPathW(folders, name, NULL, capacity, path, NULL) &&
+    return capacity && SearchPathW(folders, name, nullptr, capacity, path, nullptr) &&
                    !(GetFileAttributesW(path) & FILE_ATTRIBUTE_DIRECTORY)
                ? path
-               : NULL;
+               : nullptr;
 }
 
 // As the command prompt would: in this folder, then along PATH.
@@ -43,7 +43,7 @@ static wchar_t *find_program(struct arena *owner, const char *name)
     static const char *const endings[] = {".com", ".exe", ".bat", ".cmd", ""};
     const wchar_t *given = _wgetenv(L"PATH");
     char *folders = arena_printf(owner, ".;%s", given ? win32_utf8(owner, given) : "");
-    for (char *rest, *folder; (folder = strtok_s(folders, ";\"", &rest)); folders = NULL) {
+    for (char *rest, *folder; (folder = strtok_s(folders, ";\"", &rest)); folders = nullptr) {
         for (size_t i = 0; i < COUNT_OF(endings); i++) {
             // A file with no ending is a script for some other shell, unless it is named in full.
             if (!*endings[i] && !strpbrk(name, "./\\"))
@@ -55,7 +55,7 @@ static wchar_t *find_program(struct arena *owner, const char *name)
                 return path;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // A displaced call pushes its return address, which a shadow stack would take for an attack.
@@ -63,13 +63,13 @@ static LPPROC_THREAD_ATTRIBUTE_LIST without_shadow_stack(struct arena *owner)
 {
     static DWORD64 policies[2] = {0, 2ULL << 28}; // CET_USER_SHADOW_STACKS_ALWAYS_OFF
     SIZE_T size = 0;
-    InitializeProcThreadAttributeList(NULL, 1, 0, &size);
+    InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
     LPPROC_THREAD_ATTRIBUTE_LIST list = arena_alloc(owner, 1, size);
     return InitializeProcThreadAttributeList(list, 1, 0, &size) &&
                    UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_MITIGATION_POLICY,
-                                             policies, sizeof policies, NULL, NULL)
+                                             policies, sizeof policies, nullptr, nullptr)
                ? list
-               : NULL;
+               : nullptr;
 }
 
 static bool create(struct arena *owner, const wchar_t *path, wchar_t *line,
@@ -77,8 +77,8 @@ static bool create(struct arena *owner, const wchar_t *path, wchar_t *line,
 {
     STARTUPINFOEXW startup = {.lpAttributeList = without_shadow_stack(owner)};
     GetStartupInfoW(&startup.StartupInfo);
-    startup.StartupInfo.lpReserved = NULL;
-    startup.StartupInfo.lpTitle = NULL;
+    startup.StartupInfo.lpReserved = nullptr;
+    startup.StartupInfo.lpTitle = nullptr;
     startup.StartupInfo.dwFlags |= STARTF_USESTDHANDLES;
     startup.StartupInfo.hStdInput = GetStdHandle(STD_INPUT_HANDLE);
     startup.StartupInfo.hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE);
@@ -86,9 +86,9 @@ static bool create(struct arena *owner, const wchar_t *path, wchar_t *line,
     // A Windows that knows no shadow stacks refuses to hear of them.
     for (int is_extended = !!startup.lpAttributeList; is_extended >= 0; is_extended--) {
         startup.StartupInfo.cb = is_extended ? sizeof startup : sizeof startup.StartupInfo;
-        if (CreateProcessW(path, line, NULL, NULL, TRUE,
+        if (CreateProcessW(path, line, nullptr, nullptr, TRUE,
                            CREATE_SUSPENDED | (is_extended ? EXTENDED_STARTUPINFO_PRESENT : 0),
-                           NULL, NULL, &startup.StartupInfo, created))
+                           nullptr, nullptr, &startup.StartupInfo, created))
             return true;
     }
     return false;
@@ -107,11 +107,11 @@ static void leave_streams_to_program(void)
 bool launch_program(struct session *session, PROCESS_INFORMATION *created, int *exit_status,
                     struct error *err)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     struct error unused;
     char **command = session->options->command;
     const wchar_t *path = find_program(&scratch, command[0]);
-    const char *resolved = path ? os_resolve_path(&scratch, win32_utf8(&scratch, path)) : NULL;
+    const char *resolved = path ? os_resolve_path(&scratch, win32_utf8(&scratch, path)) : nullptr;
     // Planning is slow, and a process that weft was killed beside would stay suspended for ever.
     if (resolved)
         patcher_accept_program(session->patcher, resolved, resolved, &unused);

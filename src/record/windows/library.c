@@ -93,18 +93,16 @@ const struct host_duty host_duties[] = {
     {"NtUserGetMessage", CALL(LIVE_CALL_GET_MESSAGE)},
     {"NtUserWaitMessage", CALL(LIVE_CALL_WAIT_FOR_MESSAGE)},
     {"NtUserMsgWaitForMultipleObjectsEx", CALL(LIVE_CALL_WAIT_FOR_MESSAGE_OR_MANY)},
-    {0},
+    {},
 };
 
 // System calls are made through functions here, and their numbers change from build to build.
-bool host_hooks_before_syscall(int32_t number)
+bool host_hooks_before_syscall(int32_t)
 {
-    (void)number;
     return false;
 }
 
-bool host_hooks_after_syscall(int32_t number)
+bool host_hooks_after_syscall(int32_t)
 {
-    (void)number;
     return false;
 }

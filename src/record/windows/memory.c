@@ -19,7 +19,7 @@ static struct host_memory *present;
 
 static HANDLE create_section(uint64_t bytes, const char *name)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     HANDLE section =
         CreateFileMappingW(INVALID_HANDLE_VALUE, win32_only_this_user(&scratch), PAGE_READWRITE, 0,
                            (DWORD)bytes, win32_wide(&scratch, name));
@@ -28,7 +28,7 @@ static HANDLE create_section(uint64_t bytes, const char *name)
     if (section && failure == ERROR_ALREADY_EXISTS)
         CloseHandle(section);
     SetLastError(failure);
-    return failure == ERROR_ALREADY_EXISTS ? NULL : section;
+    return failure == ERROR_ALREADY_EXISTS ? nullptr : section;
 }
 
 // The runtime needs the whole name, in the kernel's own terms.
@@ -39,7 +39,7 @@ static bool find_section_name(struct host_memory *memory)
         uint16_t room[LIVE_SECTION_NAME_UNITS];
     } name;
     if (NtQueryObject(memory->handles[LIVE_HANDLE_MEMORY], ObjectNameInformation, &name,
-                      sizeof name, NULL) < 0)
+                      sizeof name, nullptr) < 0)
         return false;
     memory->boot.section_name_length = name.text.Length / sizeof(wchar_t);
     memcpy(memory->boot.section_name, name.text.Buffer, name.text.Length);
@@ -52,9 +52,9 @@ struct host_memory *host_memory_new(struct error *err)
     HANDLE *handles = memory->handles;
     snprintf(memory->name, sizeof memory->name, "Local\\weft-%lx-%llx-", GetCurrentProcessId(),
              (unsigned long long)live_cycles());
-    handles[LIVE_HANDLE_REQUEST_BELL] = CreateEventW(NULL, FALSE, FALSE, NULL);
-    handles[LIVE_HANDLE_COLLECTOR_BELL] = CreateEventW(NULL, FALSE, FALSE, NULL);
-    handles[LIVE_HANDLE_SLEEPERS] = CreateSemaphoreW(NULL, 0, LIVE_MAX_THREADS, NULL);
+    handles[LIVE_HANDLE_REQUEST_BELL] = CreateEventW(nullptr, FALSE, FALSE, nullptr);
+    handles[LIVE_HANDLE_COLLECTOR_BELL] = CreateEventW(nullptr, FALSE, FALSE, nullptr);
+    handles[LIVE_HANDLE_SLEEPERS] = CreateSemaphoreW(nullptr, 0, LIVE_MAX_THREADS, nullptr);
     handles[LIVE_HANDLE_RECORDER] = OpenProcess(SYNCHRONIZE, FALSE, GetCurrentProcessId());
     handles[LIVE_HANDLE_MEMORY] =
         create_section(LIVE_MAPPED_BYTES(struct live_shared), memory->name);
@@ -63,7 +63,7 @@ struct host_memory *host_memory_new(struct error *err)
     if (!memory->shared) {
         error_set_win32(err, "cannot make weft's shared memory");
         host_memory_free(memory);
-        return NULL;
+        return nullptr;
     }
     memory->shared->recorder_lock = GetCurrentProcessId();
     host_memory_provide(memory);
@@ -84,7 +84,7 @@ void host_memory_free(struct host_memory *memory)
         if (memory->handles[i])
             CloseHandle(memory->handles[i]);
     free(memory);
-    present = NULL;
+    present = nullptr;
 }
 
 struct live_shared *host_memory_shared(const struct host_memory *memory)
@@ -121,8 +121,9 @@ static bool add_thread_section(struct host_memory *memory)
     snprintf(name, sizeof name, "%s%0*x", memory->name, LIVE_SECTION_DIGITS, index);
     HANDLE section = !index || can_spare_memory()
                          ? create_section(LIVE_MAPPED_BYTES(struct live_thread), name)
-                         : NULL;
-    struct live_thread *thread = section ? MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, 0) : NULL;
+                         : nullptr;
+    struct live_thread *thread =
+        section ? MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, 0) : nullptr;
     if (!thread) {
         if (section)
             CloseHandle(section);
@@ -164,7 +165,7 @@ static HANDLE event_of(const uint32_t *word)
 {
     return word == &present->shared->request_bell     ? host_request_event()
            : word == &present->shared->collector_bell ? present->handles[LIVE_HANDLE_COLLECTOR_BELL]
-                                                      : NULL;
+                                                      : nullptr;
 }
 
 void host_wait(uint32_t *word, uint32_t value, uint64_t timeout_ns)
@@ -179,7 +180,7 @@ void host_ring(uint32_t *word)
     if (event_of(word))
         SetEvent(event_of(word));
     else if (sleepers)
-        ReleaseSemaphore(present->handles[LIVE_HANDLE_SLEEPERS], (LONG)sleepers, NULL);
+        ReleaseSemaphore(present->handles[LIVE_HANDLE_SLEEPERS], (LONG)sleepers, nullptr);
 }
 
 void host_become_punctual(void)

@@ -8,7 +8,7 @@ struct host_process *process_from_handle(HANDLE handle)
 {
     BOOL is_32_bit;
     if (!handle)
-        return NULL;
+        return nullptr;
     struct host_process *process = memory_zeroed(1, sizeof *process);
     process->handle = handle;
     process->pid = GetProcessId(handle);
@@ -22,7 +22,7 @@ HANDLE process_take_handle(HANDLE process, uint64_t its_handle)
     return DuplicateHandle(process, (HANDLE)its_handle, GetCurrentProcess(), &copy, 0, FALSE,
                            DUPLICATE_SAME_ACCESS)
                ? copy
-               : NULL;
+               : nullptr;
 }
 
 struct host_process *host_process_open(const struct live_thread *thread, uint64_t identity)
@@ -34,7 +34,7 @@ struct host_process *host_process_open(const struct live_thread *thread, uint64_
     if (host_process_read(process, thread->boot_address, &found, sizeof found) && found == identity)
         return process;
     host_process_close(process);
-    return NULL;
+    return nullptr;
 }
 
 void host_process_close(struct host_process *process)
@@ -46,7 +46,7 @@ void host_process_close(struct host_process *process)
 
 bool host_process_read(struct host_process *process, uint64_t address, void *bytes, size_t size)
 {
-    return process && ReadProcessMemory(process->handle, (void *)address, bytes, size, NULL);
+    return process && ReadProcessMemory(process->handle, (void *)address, bytes, size, nullptr);
 }
 
 static bool write_region(HANDLE process, const MEMORY_BASIC_INFORMATION *region, void *address,
@@ -57,7 +57,7 @@ static bool write_region(HANDLE process, const MEMORY_BASIC_INFORMATION *region,
     if (!is_writable &&
         !VirtualProtectEx(process, address, bytes.size, PAGE_EXECUTE_READWRITE, &protection))
         return false;
-    bool is_written = WriteProcessMemory(process, address, bytes.data, bytes.size, NULL);
+    bool is_written = WriteProcessMemory(process, address, bytes.data, bytes.size, nullptr);
     if (!is_writable)
         VirtualProtectEx(process, address, bytes.size, protection, &protection);
     return is_written && FlushInstructionCache(process, address, bytes.size);
@@ -163,7 +163,7 @@ static uint64_t duration_ns(FILETIME time)
 
 static void read_thread_name(HANDLE thread, struct host_thread_facts *facts)
 {
-    struct arena scratch = {0};
+    struct arena scratch = {};
     wchar_t *name;
     if (FAILED(WIN32_LATE("kernelbase.dll", GetThreadDescription)(thread, &name)))
         return;
@@ -193,12 +193,12 @@ bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *
 char *host_describe_descriptor(struct arena *owner, uint32_t pid, uint64_t descriptor)
 {
     HANDLE process = OpenProcess(PROCESS_DUP_HANDLE, FALSE, pid);
-    HANDLE file = process ? process_take_handle(process, descriptor) : NULL;
+    HANDLE file = process ? process_take_handle(process, descriptor) : nullptr;
     // Asking for a pipe's name would wait behind the program's own read.
     DWORD type = file ? GetFileType(file) : FILE_TYPE_UNKNOWN;
     char *description = type == FILE_TYPE_DISK   ? win32_path_of(owner, file)
                         : type == FILE_TYPE_PIPE ? arena_printf(owner, "pipe or socket")
-                                                 : NULL;
+                                                 : nullptr;
     if (file)
         CloseHandle(file);
     if (process)

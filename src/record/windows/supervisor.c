@@ -29,7 +29,7 @@ static bool is_system_helper(const struct host_process *process)
 {
     static const char *const helpers[] = {"conhost.exe", "WerFault.exe", "winedbg.exe",
                                           "explorer.exe"};
-    struct arena scratch = {0};
+    struct arena scratch = {};
     const char *path = inject_program_path(&scratch, process->handle);
     bool is_helper = false;
     for (size_t i = 0; path && i < COUNT_OF(helpers); i++)
@@ -43,7 +43,8 @@ static void adopt_child(struct supervisor *supervisor, const struct live_thread 
     struct session *session = supervisor->session;
     struct host_process *parent = host_process_open(thread, session->identity);
     struct host_process *child = process_from_handle(
-        parent ? process_take_handle(parent->handle, (uint32_t)thread->request.descriptor) : NULL);
+        parent ? process_take_handle(parent->handle, (uint32_t)thread->request.descriptor)
+               : nullptr);
     struct error problem;
     host_process_close(parent);
     if (child && is_system_helper(child)) {

@@ -25,7 +25,7 @@ struct host_process *process_from_handle(HANDLE handle);
 HANDLE process_take_handle(HANDLE process, uint64_t its_handle);
 
 // code.c
-// The file whose image is mapped at an address; NULL when there is none.
+// The file whose image is mapped at an address; null when there is none.
 char *code_image_path(struct arena *owner, HANDLE process, uint64_t address);
 
 // inject.c: puts the runtime into a process that has yet to run. On failure it can still run.

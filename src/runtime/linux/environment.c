@@ -40,7 +40,7 @@ void system_lend_variables(enum live_adapter adapter, uint64_t environment, cons
             *next++ = *entry;
     for (const char *variable = variables; *variable; variable = next_variable(variable))
         *next++ = variable;
-    *next = NULL;
+    *next = nullptr;
     loans[adapter] = (struct loan){environ, own, lent};
     live_store(environ, lent);
 }

@@ -21,7 +21,7 @@
 __attribute__((section(".bss.boot"))) struct live_boot boot;
 
 // The kernel zeroes this page in the child of a fork, but not of a vfork.
-static _Alignas(LIVE_PAGE_BYTES) bool is_same_memory[LIVE_PAGE_BYTES];
+static alignas(LIVE_PAGE_BYTES) bool is_same_memory[LIVE_PAGE_BYTES];
 
 static uint64_t auxiliary_value(const uint64_t *word, uint64_t type)
 {
@@ -126,7 +126,7 @@ static void adopt_forked(struct thread *parent, uint64_t sp)
 {
     struct stack *stack = parent->stack;
     stack->depth = top_depth(parent);
-    stack->syscall = (struct syscall_state){0};
+    stack->syscall = (struct syscall_state){};
     begin_process(parent->pid, 0, sp == parent->clone_sp ? stack : stack_new(LIVE_PATH_THREAD, sp));
 }
 
@@ -164,7 +164,7 @@ bool process_before_exec(struct thread *thread, const struct registers *register
 {
     bool is_relative = registers->rax == __NR_execveat;
     uint64_t path = is_relative ? registers->rsi : registers->rdi;
-    struct stat status = {0};
+    struct stat status = {};
     if (kernel_call(__NR_newfstatat, is_relative ? (int64_t)registers->rdi : AT_FDCWD, path,
                     &status, is_relative ? registers->r8 : 0) < 0)
         return false; // Searching PATH makes many of these.

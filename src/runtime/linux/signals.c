@@ -16,13 +16,13 @@
 #include <asm/signal.h>
 #include <asm/ucontext.h>
 
-_Static_assert(offsetof(struct thread, is_busy) == THREAD_IS_BUSY &&
-                   offsetof(struct thread, deferred_signals) == THREAD_DEFERRED_SIGNALS &&
-                   offsetof(struct thread, clones_under_way) == THREAD_CLONES_UNDER_WAY &&
-                   offsetof(struct live_boot, program_entry) == BOOT_PROGRAM_ENTRY &&
-                   sizeof(struct registers) == REGISTERS_BYTES &&
-                   LIVE_FAR_HOOK_BYTES == FAR_HOOK_BYTES,
-               "a stub offset is stale");
+static_assert(offsetof(struct thread, is_busy) == THREAD_IS_BUSY &&
+                  offsetof(struct thread, deferred_signals) == THREAD_DEFERRED_SIGNALS &&
+                  offsetof(struct thread, clones_under_way) == THREAD_CLONES_UNDER_WAY &&
+                  offsetof(struct live_boot, program_entry) == BOOT_PROGRAM_ENTRY &&
+                  sizeof(struct registers) == REGISTERS_BYTES &&
+                  LIVE_FAR_HOOK_BYTES == FAR_HOOK_BYTES,
+              "a stub offset is stale");
 
 enum { SIGNALS = 64, DEFAULT_HANDLER = 0, IGNORING_HANDLER = 1 };
 
@@ -62,10 +62,10 @@ static int64_t install_relay(int signal, struct action *old)
 void signals_start(void)
 {
     for (int signal = 1; signal <= SIGSEGV; signal++) {
-        struct action inherited = {0};
-        if (is_fault(signal) && set_action(signal, NULL, &inherited) == 0 &&
+        struct action inherited = {};
+        if (is_fault(signal) && set_action(signal, nullptr, &inherited) == 0 &&
             inherited.handler == DEFAULT_HANDLER)
-            install_relay(signal, NULL);
+            install_relay(signal, nullptr);
     }
 }
 
@@ -113,7 +113,7 @@ static void defer(struct thread *thread, int signal, const struct siginfo *info,
                   struct ucontext *context)
 {
     if (wanted_actions[signal].flags & SA_RESETHAND)
-        install_relay(signal, NULL);
+        install_relay(signal, nullptr);
     requeue(thread, signal, info);
     context->uc_sigmask |= signal_bit(signal);
     live_or(&thread->deferred_signals, signal_bit(signal));
@@ -201,7 +201,7 @@ static void enter_handler(struct thread *thread, const struct ucontext *context,
 
 static void die(struct thread *thread, int signal, const struct siginfo *info)
 {
-    set_action(signal, &(struct action){.handler = DEFAULT_HANDLER}, NULL);
+    set_action(signal, &(struct action){.handler = DEFAULT_HANDLER}, nullptr);
     if (thread->live) {
         recorder_ask(thread, LIVE_REQUEST_ENDING);
         thread_leave_runtime(thread);

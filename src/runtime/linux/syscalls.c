@@ -85,7 +85,7 @@ void system_after_call(struct thread *thread, struct registers *registers)
     int64_t result = (int64_t)registers->rax;
     if (call.is_waiting)
         blocking_end(thread, result);
-    thread->stack->syscall = (struct syscall_state){0};
+    thread->stack->syscall = (struct syscall_state){};
     switch (call.action) {
     case LIVE_SYSCALL_CLONE:
         process_after_clone(thread, result);

@@ -12,7 +12,7 @@ void *system_map(size_t bytes)
 {
     int64_t memory = kernel_call(__NR_mmap, 0, bytes, PROT_READ | PROT_WRITE,
                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return memory < 0 ? NULL : (void *)memory;
+    return memory < 0 ? nullptr : (void *)memory;
 }
 
 void system_unmap(void *memory, size_t bytes)
@@ -41,7 +41,7 @@ void *system_map_thread(uint32_t index, size_t offset, size_t bytes)
     }
     if (distance && view != (int64_t)process.shared)
         system_unmap((void *)view, bytes);
-    return distance ? NULL : (struct live_thread *)view;
+    return distance ? nullptr : (struct live_thread *)view;
 }
 
 bool system_map_area(uint64_t start, uint64_t bytes)
@@ -63,9 +63,9 @@ void system_unmap_area(const struct live_area *area)
     system_unmap((void *)area->start, area->size);
 }
 
-void system_adopt_area(const struct live_request *request)
+void system_adopt_area(const struct live_request *)
 {
-    (void)request; // The recorder has written it all.
+    // The recorder has written it all.
 }
 
 void system_bind_thread(struct thread *thread)
@@ -95,7 +95,7 @@ bool system_recorder_is_alive(void)
 
 uint64_t thread_cpu_ns(void)
 {
-    struct timespec used = {0};
+    struct timespec used = {};
     kernel_call(__NR_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }

@@ -92,14 +92,14 @@ static void begin(struct thread *thread, struct wait wait)
 static void end(struct thread *thread, enum wait_outcome outcome)
 {
     wait_end(thread, outcome);
-    thread->stack->syscall = (struct syscall_state){0};
+    thread->stack->syscall = (struct syscall_state){};
 }
 
 // If the call need not block, this makes it, and has the hook return to the caller with the result.
 static bool finish_at_once(struct thread *thread, struct registers *registers)
 {
     const struct blocking_call *facts = &blocking_calls[thread->system.current.call];
-    uintptr_t arguments[NT_MAX_ARGUMENTS] = {0};
+    uintptr_t arguments[NT_MAX_ARGUMENTS] = {};
     int64_t no_time = 0;
     for (unsigned i = 0; i < facts->argument_count; i++)
         arguments[i] = i + 1 == facts->timeout     ? (uintptr_t)&no_time
@@ -131,7 +131,7 @@ void blocking_begin(struct thread *thread, struct registers *registers)
     const struct watched_call *call = &thread->system.current;
     const struct blocking_call *facts = &blocking_calls[call->call];
     const int64_t *timeout =
-        facts->timeout ? (const int64_t *)call_argument(registers, facts->timeout - 1U) : NULL;
+        facts->timeout ? (const int64_t *)call_argument(registers, facts->timeout - 1U) : nullptr;
     if (timeout && !*timeout)
         return;
     struct wait wait = describe(thread, registers);
@@ -149,7 +149,7 @@ static bool is_on_disk(uintptr_t file)
 {
     enum { DEVICE_INFORMATION = 4, DISK = 7, DISK_FILE_SYSTEM };
     uintptr_t status[2];
-    uint32_t device[2] = {0};
+    uint32_t device[2] = {};
     nt_call(LIVE_NtQueryVolumeInformationFile, file, status, device, sizeof device,
             DEVICE_INFORMATION);
     return device[0] == DISK || device[0] == DISK_FILE_SYSTEM;

@@ -11,13 +11,13 @@
 #include "runtime/windows/offsets.h"
 #include "runtime/windows/windows.h"
 
-_Static_assert(LIVE_TEB_STATE(sizeof(void *)) + offsetof(struct live_teb_state, event) ==
-                       TEB_EVENT &&
-                   sizeof(struct registers) == REGISTERS_BYTES &&
-                   LIVE_HOOK_BEFORE_SYSCALL * LIVE_MAX_FUNCTIONS + LIVE_CALL_MODULES_LOADED ==
-                       MODULES_LOADED_EVENT &&
-                   NT_MAX_ARGUMENTS == CALL_OUT_ARGUMENTS && LIVE_LdrInitializeThunk == 0,
-               "a stub offset is stale");
+static_assert(LIVE_TEB_STATE(sizeof(void *)) + offsetof(struct live_teb_state, event) ==
+                      TEB_EVENT &&
+                  sizeof(struct registers) == REGISTERS_BYTES &&
+                  LIVE_HOOK_BEFORE_SYSCALL * LIVE_MAX_FUNCTIONS + LIVE_CALL_MODULES_LOADED ==
+                      MODULES_LOADED_EVENT &&
+                  NT_MAX_ARGUMENTS == CALL_OUT_ARGUMENTS && LIVE_LdrInitializeThunk == 0,
+              "a stub offset is stale");
 
 void system_bind_thread(struct thread *thread)
 {
@@ -103,7 +103,7 @@ static void forget_fiber(struct thread *thread, const uintptr_t *fiber)
     enum { STACK_BASE = 2, FIRST_FRAME_BYTES = 2 * LIVE_PAGE_BYTES };
     struct stack *stack =
         fiber ? directory_find_started(fiber[STACK_BASE] - FIRST_FRAME_BYTES, fiber[STACK_BASE])
-              : NULL;
+              : nullptr;
     if (stack)
         fibers_retire(thread, stack);
 }

@@ -31,7 +31,7 @@ static struct known_module *find_known(uintptr_t address)
     for (struct known_module *module = known; module < known + live_load(&known_count); module++)
         if (address - module->address < module->bytes)
             return module;
-    return NULL;
+    return nullptr;
 }
 
 static bool add_known(uintptr_t address, uintptr_t bytes)
@@ -68,7 +68,7 @@ static bool is_image(uintptr_t address)
     struct {
         uintptr_t unused[4];
         uint32_t state, protection, type;
-    } facts = {0};
+    } facts = {};
     nt_call(LIVE_NtQueryVirtualMemory, NT_THIS_PROCESS, address, BASIC_INFORMATION, &facts,
             sizeof facts);
     return facts.type == IMAGE;

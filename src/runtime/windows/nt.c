@@ -23,7 +23,7 @@ enum { BASIC_INFORMATION = 0 };
 uint32_t nt_thread_id(uintptr_t thread)
 {
     enum { THREAD_ID = 3 };
-    uintptr_t facts[sizeof(void *) == 8 ? 6 : 7] = {0};
+    uintptr_t facts[sizeof(void *) == 8 ? 6 : 7] = {};
     if (thread == NT_THIS_THREAD)
         return (uint32_t)nt_teb()[TEB_THREAD_ID];
     nt_call(LIVE_NtQueryInformationThread, thread, BASIC_INFORMATION, facts, sizeof facts);
@@ -33,7 +33,7 @@ uint32_t nt_thread_id(uintptr_t thread)
 uint32_t nt_process_id(uintptr_t process_handle)
 {
     enum { PROCESS_ID = 4 };
-    uintptr_t facts[6] = {0};
+    uintptr_t facts[6] = {};
     if (process_handle == NT_THIS_PROCESS)
         return (uint32_t)nt_teb()[TEB_PROCESS_ID];
     nt_call(LIVE_NtQueryInformationProcess, process_handle, BASIC_INFORMATION, facts, sizeof facts);

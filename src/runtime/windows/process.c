@@ -58,7 +58,7 @@ void runtime_start(void)
 {
     // A parent may start several threads in a process that it created suspended.
     static enum { UNSTARTED, STARTING, STARTED } progress;
-    if (!live_replace(&progress, &(__typeof__(progress)){UNSTARTED}, STARTING)) {
+    if (!live_replace(&progress, &(typeof(progress)){UNSTARTED}, STARTING)) {
         while (live_load(&progress) != STARTED)
             __builtin_ia32_pause();
         return;
@@ -74,7 +74,7 @@ void process_after_create(struct thread *thread, const struct watched_call *call
 {
     enum { STARTS_SUSPENDED = 1 };
     struct live_request *request = &thread->live->request;
-    request->descriptor = (int32_t) * (const uintptr_t *)call->arguments[0];
+    request->descriptor = (int32_t)*(const uintptr_t *)call->arguments[0];
     request->address = call->arguments[2] & STARTS_SUSPENDED;
     recorder_ask(thread, LIVE_REQUEST_CHILD);
 }

@@ -9,7 +9,7 @@ static void *allocate(uintptr_t address, size_t bytes, uint32_t protection)
 {
     return nt_call(LIVE_NtAllocateVirtualMemory, NT_THIS_PROCESS, &address, 0, &bytes,
                    COMMIT_AND_RESERVE, protection) < 0
-               ? NULL
+               ? nullptr
                : (void *)address;
 }
 
@@ -30,7 +30,7 @@ static void *map_view(uintptr_t section, uintptr_t address, uint64_t offset, siz
     enum { NOT_INHERITED = 2 };
     return nt_call(LIVE_NtMapViewOfSection, section, NT_THIS_PROCESS, &address, 0, 0, &offset,
                    &bytes, NOT_INHERITED, 0, protection) < 0
-               ? NULL
+               ? nullptr
                : (void *)address;
 }
 
@@ -52,7 +52,7 @@ static uintptr_t open_thread_section(uint32_t index)
     uint32_t length = windows_boot.section_name_length;
     memcpy(units, windows_boot.section_name, length * sizeof *units);
     for (int digit = LIVE_SECTION_DIGITS; digit--;)
-        units[length++] = (uint16_t) "0123456789abcdef"[index >> 4 * digit & 15];
+        units[length++] = (uint16_t)"0123456789abcdef"[index >> 4 * digit & 15];
     struct nt_text name = {(uint16_t)(length * sizeof *units), sizeof units, units};
     uintptr_t attributes[6] = {sizeof attributes, 0, (uintptr_t)&name}, section;
     return nt_call(LIVE_NtOpenSection, &section, MAP_TO_READ_AND_WRITE, attributes) < 0 ? 0
@@ -67,16 +67,16 @@ void *system_map_thread(uint32_t index, size_t offset, size_t bytes)
         system_ring(&shared->request_bell);
     for (uint32_t made; (made = live_load(&shared->thread_sections)) <= index;) {
         if (shared->lacks_memory || !system_recorder_is_alive())
-            return NULL;
+            return nullptr;
         system_wait(&shared->thread_sections, made);
     }
     uintptr_t section = open_thread_section(index);
     if (!section)
-        return NULL;
+        return nullptr;
     size_t lead = offset % LIVE_MAPPED_BYTES(char);
     uint8_t *view = map_view(section, 0, offset - lead, lead + bytes, NT_READ_WRITE);
     nt_call(LIVE_NtClose, section);
-    return view ? view + lead : NULL;
+    return view ? view + lead : nullptr;
 }
 
 bool system_map_area(uint64_t start, uint64_t bytes)
@@ -158,7 +158,7 @@ void system_describe_ending(struct live_thread *live)
     enum { TIMES = 1, NAME = 38, NS_PER_UNIT = 100 };
     struct {
         uint64_t created, ended, kernel, user;
-    } times = {0};
+    } times = {};
     nt_call(LIVE_NtQueryInformationThread, NT_THIS_THREAD, TIMES, &times, sizeof times);
     live->end_cpu_ns = (times.kernel + times.user) * NS_PER_UNIT;
     struct {

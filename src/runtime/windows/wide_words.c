@@ -43,7 +43,8 @@ uint64_t __atomic_load_8(const volatile void *word, int)
 }
 
 // The compiler drops the built-in's `weak` argument, so the name cannot be declared as it is.
-bool compare_exchange(uint64_t *word, uint64_t *expected, uint64_t value) __asm__("__atomic_compare_exchange_8");
+bool compare_exchange(uint64_t *word, uint64_t *expected,
+                      uint64_t value) __asm__("__atomic_compare_exchange_8");
 
 bool compare_exchange(uint64_t *word, uint64_t *expected, uint64_t value)
 {

@@ -8,7 +8,9 @@ LEAF(after)
 NOINLINE void reads_flags(void)
 {
 #ifdef __x86_64__
-    __asm__ volatile("test %%esp, %%esp; lea -128(%%rsp), %%rsp; pushf; popf; lea 128(%%rsp), %%rsp" ::: "cc");
+    __asm__ volatile(
+        "test %%esp, %%esp; lea -128(%%rsp), %%rsp; pushf; popf; lea 128(%%rsp), %%rsp" ::
+            : "cc");
 #else
     __asm__ volatile("test %%esp, %%esp; pushf; popf" ::: "cc");
 #endif

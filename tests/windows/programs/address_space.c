@@ -1,4 +1,5 @@
-// Starts as many idle threads as the argument says, and prints the megabytes of address space in use.
+// Starts as many idle threads as the argument says, and prints the megabytes of address space in
+// use.
 #include "windows/windows_tiny.h"
 
 static HANDLE started;
