@@ -16,7 +16,7 @@ void inline_tables_free(struct inline_tables *tables);
 
 // The instruction has a target.
 void inline_tables_note(struct inline_tables *tables, struct survey *survey,
-                        const struct code_range *range, const struct x86_instruction *instruction);
+                        const struct code_range *range, const struct x86_instruction *x);
 
 // Reading has come to the next table. Marks all as data from `at` up to the next known code.
 void inline_tables_mark(struct inline_tables *tables, struct survey *survey,

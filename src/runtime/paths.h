@@ -55,4 +55,4 @@ uint32_t path_unplaced(uint32_t function);
 uint32_t path_for_time(uint32_t parent, uint32_t function);
 
 // The path's row, in bytes, which it is given on first use. Zero when there are none left.
-uint32_t path_row(uint32_t path);
+uint32_t path_row(uint32_t number);

@@ -220,7 +220,7 @@ static struct symbol read_function(struct msvc_parser *parser, struct name name)
 {
     enum { MEMBER, STATIC, VIRTUAL, THUNK, GLOBAL_ACCESS = 3 };
     static const char *const kind_words[] = {"", "static ", "virtual ", "virtual "};
-    const char *linkage = msvc_take(parser, "$$J0") ? "extern \"C\" " : "", *adjustment = "";
+    const char *linkage = msvc_take(parser, "$$J0") ? "extern \"C\" " : "", *adjustment;
     unsigned access, kind = THUNK;
     if (msvc_take(parser, "$")) {
         bool is_extended = msvc_take(parser, "R");

@@ -72,7 +72,7 @@ int64_t msvc_number(struct msvc_parser *parser)
     bool is_negative = msvc_take(parser, "?");
     uint64_t value = 0;
     if (isdigit((unsigned char)*parser->at)) {
-        value = (uint64_t)(msvc_next(parser) - '0' + 1);
+        value = (uint64_t)msvc_next(parser) - '0' + 1;
     } else {
         while (*parser->at >= 'A' && *parser->at <= 'P')
             value = value << 4 | (uint64_t)(msvc_next(parser) - 'A');

@@ -19,7 +19,8 @@ def built_for(target):
         return build(PROGRAM, f"-I{itt}/include", itt / "lib" / "libittnotify.a")
     # No package has the library for Windows, but oneTBB has its source.
     itt = source_package("onetbb") / "src" / "tbb" / "tools_api"
-    return build(PROGRAM, f"-I{itt}", itt / "ittnotify_static.c", "-w", "-include", FOR_MINGW, target=target)
+    return build(PROGRAM, f"-I{itt}", itt / "ittnotify_static.c", "-w", "-include", FOR_MINGW,
+                 target=target)
 
 
 @pytest.mark.parametrize("target", ["linux", pytest.param("win64", marks=pytest.mark.wine),

@@ -16,6 +16,7 @@ EXAMPLES = {
                    r"generate_primes"),
     "c/contended_lock.c": ("balance 4000", {"deposit": 800, "audit": 20},
                            r"(?s)ledger_lock.*deposit.*audit"),
+    "c/fiber_server.c": ("2000 served", {"connection": 50, "handle": 2000}, r"search"),
     "cpp/orders.cpp": ("450000 widgets", {"shop::parse_quantity": 100000, "main": 0},
                        r"__cxa_throw"),
     "rust/collatz.rs": ("230631 takes 443", {"collatz::chain_length": 400000,

@@ -36,7 +36,7 @@ def test_with_pkg_config(prefix, tmp_path):
 def test_with_cmake(prefix, tmp_path):
     (tmp_path / "app.c").write_text(PROGRAM)
     (tmp_path / "CMakeLists.txt").write_text("""
-        cmake_minimum_required(VERSION 3.18)
+        cmake_minimum_required(VERSION 4.4)
         project(app C)
         find_package(weft 0.1 REQUIRED)
         add_executable(app app.c)

@@ -20,8 +20,8 @@ from support.weft import plain_name
 PROGRAMS = ROOT / "tests" / "programs"
 LIBRARIES = PROGRAMS / "libraries"
 
-KEYS = {"expect", "windows", "win32", "calls", "absent", "optional", "holds", "fibers", "output", "status", "flags",
-        "record", "links", "loads", "only", "not"}
+KEYS = {"expect", "windows", "win32", "calls", "absent", "optional", "holds", "fibers", "output",
+        "status", "flags", "record", "links", "loads", "only", "not"}
 
 
 @dataclass(frozen=True)

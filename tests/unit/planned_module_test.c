@@ -64,7 +64,8 @@ static size_t check_against_objdump(const char *path, const struct plan *plan, s
     uint8_t *uses = map_bytes(plan);
     char line[512], mnemonic[32], operand[32];
     snprintf(line, sizeof line, "objdump -d --insn-width=16 '%s' | cut -f 1,3", path);
-    FILE *listing = popen(line, "r"); // NOLINT(cert-env33-c): objdump is the oracle.
+    FILE *listing =
+        popen(line, "r"); // NOLINT(*-env33-c,*-command-processor): objdump is the oracle.
     assert_non_null(listing);
     size_t checked = 0;
     while (fgets(line, sizeof line, listing)) {

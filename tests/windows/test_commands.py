@@ -27,7 +27,8 @@ FORMATS = ["pprof", "perfetto", "firefox", "callgrind", "folded", "svg", "html"]
 def recording(tmp_path):
     """Made on Linux. Its path is relative to the test's folder."""
     (tmp_path / ODD_NAME).mkdir()
-    return synthesize(tmp_path / ODD_NAME / f"{ODD_NAME}.weft", paths=300).path.relative_to(tmp_path)
+    made = synthesize(tmp_path / ODD_NAME / f"{ODD_NAME}.weft", paths=300)
+    return made.path.relative_to(tmp_path)
 
 
 def assert_same_output(weft, native_weft, *arguments, **options):
@@ -50,7 +51,8 @@ def test_a_real_recording_from_linux(weft, native_weft):
 def test_a_pattern_may_be_any_unicode(weft, native_weft):
     source = "__attribute__((noipa)) int größe_日本(void) { return 0; } int main() { größe_日本(); }"
     made = native_weft.record(build_text("unicode.c", source))
-    rows = json.loads(weft.run("report", made.path, "--json", "--function", "*ß?_日*").stdout)["rows"]
+    output = weft.run("report", made.path, "--json", "--function", "*ß?_日*").stdout
+    rows = json.loads(output)["rows"]
     assert [(row["name"], row["calls"]) for row in rows] == [("größe_日本", 1)]
 
 
@@ -74,7 +76,8 @@ def test_merge_and_diff(weft, native_weft, recording, tmp_path):
     assert reports[0] == reports[1]
     assert_same_output(weft, native_weft, "diff", recording, "native.weft", "--json")
     # The colon after a drive is not the one before a snapshot.
-    weft.run("diff", f"{windows_path(tmp_path / recording)}:1", windows_path(tmp_path / "native.weft"))
+    weft.run("diff", f"{windows_path(tmp_path / recording)}:1",
+             windows_path(tmp_path / "native.weft"))
 
 
 def test_the_newest_recording_is_taken(weft, recording, tmp_path):

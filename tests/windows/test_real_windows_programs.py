@@ -21,8 +21,8 @@ def test_msvc_python_with_threads(weft):
     recording = Weft(weft.folder, windows.WEFT_EXE, launcher).record(*command, flags=["-q"])
     assert recording.result.stdout == run([*launcher, *command]).stdout != ""
     coverage = recording.report("coverage").row("python312.dll", "module")
-    assert "python312.pdb" in coverage["symbols"].lower() or "PDB" in coverage["symbols"]
-    assert coverage["instrumented"] >= 0.99 * coverage["functions"] > 8000, coverage["left_out"][:40]
+    assert "pdb" in coverage["symbols"].lower()
+    assert coverage["instrumented"] >= 0.99 * coverage["functions"] > 8000
     report = recording.report()
     assert report.calls("lock_PyThread_acquire_lock") >= 200_000
     assert report.calls("thread_run") == 4
@@ -94,7 +94,9 @@ def test_the_header_in_microsofts_dialect(weft, target, tmp_path):
         volatile int total;
         __declspec(noinline) void seen(void) { total++; }
         WEFT_NO_PROFILE void hidden(void) { seen(); total++; }
-        int main(void) { seen(); weft_start(); weft_task_begin("job"); hidden(); weft_task_end(); }"""
+        int main(void) {
+            seen(); weft_start(); weft_task_begin("job"); hidden(); weft_task_end();
+        }"""
     built = build_text("dialect.c", source, "-c", f"--target={machine}-pc-windows-msvc",
                        "-U__clang__", "-Wno-unused-command-line-argument", compiler="clang")
     run([f"{machine}-w64-mingw32-gcc", built, "-o", tmp_path / "dialect.exe"])

@@ -62,7 +62,8 @@ def test_a_windowed_program_paused_and_resumed(weft, target):
 
     for snapshot, updates in ((1, 2), (2, 3)):
         assert recording.report("flat", "--snapshot", snapshot).calls("render") == 3 * updates
-    [path] = {path for path, _ in recording.report("top-down").paths() if path[-1] == "update_scene"}
+    paths = recording.report("top-down").paths()
+    [path] = {path for path, _ in paths if path[-1] == "update_scene"}
     assert {"WinMain", "on_message"} <= set(path)
     scene = recording.report("locks").rows[0]
     assert (scene["name"], scene["waits"]) == ("scene", 15) and scene["wait_ns"] >= 15 * 45 * MS

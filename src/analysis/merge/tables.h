@@ -41,5 +41,5 @@ struct renumbering {
 
 // `start_ns` is where the input's time begins in the merged recording.
 struct renumbering merged_tables_add(struct merged_tables *tables, struct arena *owner,
-                                     const struct summed *input, uint64_t start_ns);
+                                     const struct summed *summed, uint64_t start_ns);
 void merged_tables_free(struct merged_tables *tables);

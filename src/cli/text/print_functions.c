@@ -164,8 +164,8 @@ void print_coverage(struct page *page)
         grid_count(&grid, row->functions);
         grid_count(&grid, row->instrumented);
         // Rounded down, so that 100% means all.
-        double percent =
-            (double)(1000 * (uint64_t)row->instrumented / max_u64(row->functions, 1)) / 10;
+        uint64_t per_mille = 1000 * (uint64_t)row->instrumented / max_u64(row->functions, 1);
+        double percent = (double)per_mille / 10;
         grid_text(&grid, STYLE_PLAIN,
                   row->functions ? arena_printf(&grid.arena, "%.1f%%", percent) : "");
 

@@ -65,8 +65,8 @@ static double least_share_kept(const struct flame_graph *graph)
     for (size_t n = 0; n < graph->nodes.count; n++) {
         double share = share_of(graph, n), least = MUST_SHOW_SHARE;
         size_t halvings = 0;
-        for (; share < least && halvings + 1 < COUNT_OF(counts); least /= 2)
-            halvings++;
+        for (; share < least && halvings + 1 < COUNT_OF(counts); halvings++)
+            least /= 2;
         counts[halvings]++;
     }
     double least = MUST_SHOW_SHARE;

@@ -193,7 +193,7 @@ struct os_channel *os_connect(const char *name)
 
 bool os_channel_send(struct os_channel *channel, struct span bytes, int timeout_ms)
 {
-    DWORD sent;
+    DWORD sent = 0;
     for (size_t done = 0; done < bytes.size; done += sent) {
         OVERLAPPED operation = {.hEvent = new_event()};
         DWORD size = (DWORD)min_u64(bytes.size - done, PIPE_BUFFER_BYTES);
@@ -208,7 +208,7 @@ bool os_channel_receive(struct os_channel *channel, struct buffer *bytes, int ti
 {
     uint8_t piece[4096];
     OVERLAPPED operation = {.hEvent = new_event()};
-    DWORD size;
+    DWORD size = 0;
     bool is_done = ReadFile(channel->pipe, piece, sizeof piece, nullptr, &operation);
     if (!finish(channel->pipe, &operation, is_done, channel->interrupted, (DWORD)timeout_ms, &size))
         return false;

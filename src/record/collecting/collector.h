@@ -19,5 +19,5 @@ void collector_look_last(struct collector *collector, uint32_t process_serial, b
 void collector_end_process(struct collector *collector, uint32_t pid, bool was_interrupted);
 
 // A control_handler.
-void collector_obey(void *collector, struct arena *owner, enum control_command command,
+void collector_obey(void *context, struct arena *owner, enum control_command command,
                     struct control_reply *reply);

@@ -17,8 +17,8 @@ static const char *find_program(struct arena *owner, const char *name)
 {
     if (strchr(name, '/'))
         return access(name, X_OK) == 0 ? os_resolve_path(owner, name) : nullptr;
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
-    for (const char *folder = folders;; folder++) {
+    const char *folders = getenv("PATH");
+    for (const char *folder = folders ? folders : "/bin:/usr/bin";; folder++) {
         int length = (int)strcspn(folder, ":");
         const char *path = arena_printf(owner, "%.*s%s%s", length, folder, length ? "/" : "", name);
         struct folder_entry entry;

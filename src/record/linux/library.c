@@ -1,7 +1,7 @@
 // What the recorder knows of the C library and of system calls.
 #include "arch/x86_write.h"
 #include "live/hooks.h"
-#include "live/linux_syscalls.h"
+#include "live/linux/syscalls.h"
 #include "record/host.h"
 
 struct hook_system host_hook_system(bool)

@@ -37,7 +37,7 @@ static void undo_redirection(char *path)
     const char *system = win32_utf8(&scratch, wide), wow[] = "syswow64";
     size_t length = strlen(system);
     if (length >= sizeof wow && _strnicmp(path, system, length) == 0)
-        memcpy(path + length - strlen(wow), wow, strlen(wow));
+        memcpy(path + length - (sizeof wow - 1), wow, sizeof wow - 1);
     arena_free(&scratch);
 }
 

@@ -1,5 +1,5 @@
 // The hooks around the program's system calls.
-#include "live/linux_syscalls.h"
+#include "live/linux/syscalls.h"
 #include "runtime/linux/linux.h"
 #include "runtime/modules.h"
 #include "runtime/recorder.h"

@@ -8,16 +8,16 @@ NOINLINE int interpret(const volatile char *code)
 {
     static void *const labels[] = {&&stop, &&add, &&twice, &&print};
     int value = 0;
-    goto *labels[*code++];
+    goto *labels[(unsigned char)*code++];
 add:
     value++;
-    goto *labels[*code++];
+    goto *labels[(unsigned char)*code++];
 twice:
     value *= 2;
-    goto *labels[*code++];
+    goto *labels[(unsigned char)*code++];
 print:
     emit();
-    goto *labels[*code++];
+    goto *labels[(unsigned char)*code++];
 stop:
     return value;
 }

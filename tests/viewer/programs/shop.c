@@ -1,6 +1,5 @@
 // A little of everything that the viewer shows: threads, a contended lock, fibers, tasks, frames,
 // snapshots, and names that would be markup if they were not kept as text.
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <stdio.h>
 #include <time.h>
