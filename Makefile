@@ -27,7 +27,7 @@ configure $(BUILD)/build.ninja:
 windows:
 	@tools/install-packages build windows
 	@$(MAKE) all BUILD=$(BUILD)/windows \
-		CMAKE_FLAGS="$(CMAKE_FLAGS) -DCMAKE_TOOLCHAIN_FILE=cmake/windows/toolchain.cmake"
+		CMAKE_FLAGS="$(CMAKE_FLAGS) --no-warn-unused-cli --toolchain cmake/windows/toolchain.cmake"
 	@cd $(BUILD)/windows && cpack >/dev/null && echo "Made $(BUILD)/windows/$$(ls *.zip)"
 
 demo:
@@ -50,7 +50,7 @@ test-sanitized:
 		MARKS="not slow and not unsanitized" TESTS="--one-in 3 $(TESTS)"
 
 lint:
-	@tools/install-packages build deb test lint
+	@tools/install-packages build deb test bench lint
 	@$(MAKE) all web/node_modules windows
 	BUILD=$(BUILD) tools/lint
 

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Callable, Mapping
 
-from harness import PROGRAMS
+from harness import PROGRAMS, rebuilt
 from harness.figures import figure, main
 from harness.overhead import Command, recorded, recording_in
 from support import workloads
@@ -61,14 +61,26 @@ def perf_shares(command: Command, folder: Path) -> list[Shares]:
     return list(json.loads(kept.read_text()))
 
 
+def tail_jumpers(program: Path) -> set[tuple[str, str]]:
+    """Each function that ends by jumping to another, with that other."""
+    pairs: set[tuple[str, str]] = set()
+    for listing in run(["objdump", "-dC", "--no-show-raw-insn", program]).stdout.split("\n\n"):
+        for name in re.findall(r"\A\w+ <(.*)>:", listing):
+            pairs |= {(plain_name(name), plain_name(target))
+                      for target in re.findall(r"\tj\w+ +\w+ <([^+@\n]+)(?:@plt)?>", listing)}
+    return pairs
+
+
 def weft_shares(program: Path, folder: Path) -> Shares:
-    """Of running time, since perf sees no waits."""
+    """Of running time, since perf sees no waits. Nor does it see a frame that has jumped away."""
     tree = {row["id"]: row for row in recording_in(folder).report("top-down").rows}
+    jumpers = tail_jumpers(program)
     running_ns: Counter[str] = Counter()
     for row in tree.values():
-        owner = row
-        while owner["module"] != program.name and owner["parent"] is not None:
-            owner = tree[owner["parent"]]
+        owner, callee = row, ""
+        while owner["parent"] is not None and (owner["module"] != program.name
+                                               or (plain_name(owner["name"]), callee) in jumpers):
+            owner, callee = tree[owner["parent"]], plain_name(owner["name"])
         if owner["module"] == program.name:
             running_ns[plain_name(owner["name"])] += row["self_ns"] - row["self_wait_ns"]
     return shares_of(running_ns)
@@ -90,6 +102,8 @@ def measure(workload: Callable[[], Command], prefix: Command, folder: Path) -> N
 WORKLOADS: dict[str, Callable[[], Command]] = {
     "lua": partial(workloads.lua, 700),
     "sqlite": partial(workloads.sqlite, 300),
+    "duktape": partial(rebuilt.duktape, 200),
+    "json": partial(rebuilt.json, 600),
     "sleeps": lambda: [build(PROGRAMS / "in_step.c"), 2000],
 }
 

@@ -82,6 +82,8 @@ if __name__ == "__main__":
         "threads": threads,
         "lua": partial(measure, rebuilt.lua, 300),
         "sqlite": partial(measure, rebuilt.sqlite, 100),
+        "duktape": partial(measure, rebuilt.duktape, 100),
+        "json": partial(measure, rebuilt.json, 300),
         "cpython": partial(measure, workloads.cpython, 80, peers=False, at_most=20),
         "cc1plus": partial(measure, workloads.cc1plus, 2, peers=False, at_most=20),
     })

@@ -32,7 +32,7 @@ def diff_million_paths(folder: Path) -> None:
     large = synthesize_large(folder / "large.weft").path
     for label, flags in (("--fail-over", ["--fail-over", "1e9", "--min-share", "100"]),
                          ("top-down", ["--view", "top-down"]),
-                         ("--svg", ["--svg", folder / "diff.svg"])):
+                         ("--svg", ["--svg", str(folder / "diff.svg")])):
         figure(label, best_of([WEFT, "diff", f"{large}:1", f"{large}:2", *flags]).wall_s, "s")
 
 

@@ -1,8 +1,9 @@
-"""Lua and SQLite compiled from Debian's source packages, since gprof needs a rebuild."""
+"""Programs compiled from Debian's sources, since gprof needs a rebuild."""
 
 import functools
 from pathlib import Path
 
+import harness
 from support.packages import source_package
 from support.process import run
 from support.toolchains import build
@@ -31,3 +32,13 @@ def lua(scale: int, *flags: str) -> Command:
 
 def sqlite(scale: int, *flags: str) -> Command:
     return [_sqlite_host(*flags), PROGRAMS / "work.sql", scale]
+
+
+def duktape(scale: int, *flags: str) -> Command:
+    folder = Path("/usr/share/duktape")
+    return [build(harness.PROGRAMS / "duktape_host.c", f"-I{folder}", folder / "duktape.c", "-lm",
+                  *flags), scale]
+
+
+def json(scale: int, *flags: str) -> Command:
+    return [build(harness.PROGRAMS / "json_work.cpp", "-static-libstdc++", *flags), scale]

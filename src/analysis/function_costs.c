@@ -18,7 +18,11 @@ static void add_extras(const struct query *query, struct function_cost *function
     if (function->function >= FUNCTION_FIRST_REAL) {
         // The calls that were not timed are the short ones.
         function->min_ns = function->estimated ? 0 : extra->min_ns;
-        function->max_ns = extra->max_ns;
+        // A maximum is of the timed calls and the very slow ones, which may all be below the mean.
+        const struct cost *all = &function->cost;
+        bool is_too_low =
+            function->estimated && all->calls && extra->max_ns < all->total_ns / all->calls;
+        function->max_ns = is_too_low ? 0 : extra->max_ns;
     }
     if (!extra->hidden_ns || !has_selected_hidden_time(query, function->function))
         return;

@@ -87,6 +87,9 @@ static enum evidence weigh_entry(const struct discovery *discovery, const struct
         return EVIDENCE_STRONG;
     if (calls_known_function(discovery) && (is_named || follows_code))
         return EVIDENCE_STRONG;
+    // Where compilers describe every function, what is left is assembly or its tables.
+    if (!survey->image->convention->has_tables_in_code)
+        return EVIDENCE_WEAK;
     bool is_substantial =
         discovery->walk.steps.count >= MIN_STEPS || calls_known_function(discovery);
     if (is_named || (is_placed && address % LEAST_ALIGNMENT == 0 && is_substantial))

@@ -27,6 +27,8 @@ def _lines(offset: int, size: int, *rows: tuple[int, int]) -> bytes:
 
 def _symbols() -> bytes:
     """`hot` has a part at 0x200, and inlines `helper` in both. `twin` is folded into `first`."""
+    stream = struct.pack("<I", 4)
+
     def add(kind: int, layout: str, *fields: object, name: bytes = b"", inner: bytes = b"") -> None:
         nonlocal stream
         size = len(_record(kind, f"II{layout}", 0, 0, *fields, tail=name))
@@ -36,7 +38,6 @@ def _symbols() -> bytes:
     def procedure(name: bytes, offset: int, size: int, inner: bytes = b"") -> None:
         add(0x1110, "IIIIIIHB", 0, size, 0, 0, 0, offset, 1, 0, name=name + b"\0", inner=inner)
 
-    stream = struct.pack("<I", 4)
     # Line +1 for 4 bytes at 0x10; then, in part 1, line +2 for 2 bytes at 8.
     annotations = bytes([6, 2, 12, 4, 0x10, 2, 1, 1, 0, 6, 2, 12, 2, 8])
     procedure(b"hot", 0, 0x40,

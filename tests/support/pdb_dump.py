@@ -109,7 +109,7 @@ class PdbDump:
                 table = tables.get(start) or next(  # In assembly, one table may span several.
                     (rows for first, rows in tables.items() if first < start < rows[-1][0].stop),
                     [])
-                stack = [Site(found[1], table)]
+                stack = [Site(found[1], table or [])]
                 self._functions[start].append((range(start, start + int(found[4])), stack[0]))
             elif found := re.match(r"S_INLINESITE .*\n +inlinee = (\w+)", record):
                 index = int(found[1], 16)

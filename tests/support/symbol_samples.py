@@ -90,7 +90,8 @@ def windows_dll(folder: Path, *link_flags: str, machine: str = "x86_64",
 
 
 def build_id_of(elf: Path) -> str:
-    return re.findall(r"Build ID: (\w+)", run(["readelf", "--notes", elf], status=None).stdout)[0]
+    notes = run(["readelf", "--notes", elf], status=None).stdout
+    return str(re.findall(r"Build ID: (\w+)", notes)[0])
 
 
 def store_place(dll: Path) -> str:
