@@ -209,10 +209,12 @@ static void padding_job(void *context, size_t job, size_t worker)
 
 static void find_side_entries(struct survey *survey)
 {
-    uint32_t size = survey->image->size;
-    for (uint32_t at = address_set_next(survey->called, 0, size); at < size;
-         at = address_set_next(survey->called, at + 1, size))
-        address_set_add(survey->side_entries, at);
+    vec_each (region, &survey->image->regions) {
+        uint32_t end = region->address + (uint32_t)region->bytes.size;
+        for (uint32_t at = address_set_next(survey->called, region->address, end); at < end;
+             at = address_set_next(survey->called, at + 1, end))
+            address_set_add(survey->side_entries, at);
+    }
     vec_each (range, &survey->ranges) {
         struct survey_range *parent = &survey->ranges.items[range->parent];
         parent->may_return |= range->may_return;

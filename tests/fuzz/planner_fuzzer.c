@@ -1,5 +1,6 @@
 // Plans a module and builds its patches, which must fit their room and lie in the module's code.
 #include "arch/patch.h"
+#include "binary/binary.h"
 #include "fuzzer.h"
 #include "record/planning/planned_module.h"
 
@@ -57,8 +58,33 @@ static void build_patches(const struct planned_module *module)
     free(present);
 }
 
+// Planning never touches the memory that it reserves for the gaps, but the sanitizer does.
+static bool has_wide_gaps(struct span bytes)
+{
+    enum { WIDEST = 16 << 20 };
+    struct binary binary;
+    struct error err;
+    uint64_t start = UINT64_MAX, end = 0;
+    bool is_read = binary_init(&binary, bytes, &err);
+    for (size_t i = 0; is_read && i < binary.elf.segment_count; i++) {
+        const struct elf_segment *segment = &binary.elf.segments[i];
+        if (segment->type == ELF_SEGMENT_LOAD) {
+            start = min_u64(start, segment->address);
+            end = max_u64(end, segment->address + segment->memory_size);
+        }
+    }
+    for (size_t i = 0; is_read && i < binary.pe.section_count; i++) {
+        start = 0;
+        end = max_u64(end, (uint64_t)binary.pe.sections[i].rva + binary.pe.sections[i].memory_size);
+    }
+    binary_deinit(&binary);
+    return end > start && end - start > WIDEST;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (has_wide_gaps((struct span){data, size}))
+        return -1;
     char path[32];
     struct error err;
     int file = memfd_create("module", 0);

@@ -1,4 +1,5 @@
 // Where code is in a process, and where there is room for more.
+#include "base/glob.h"
 #include "os/file.h"
 #include "record/windows/windows.h"
 
@@ -108,7 +109,8 @@ bool host_is_system_file(const char *path)
     bool is_system = _strnicmp(path, windows, strlen(windows)) == 0 &&
                      _strnicmp(path, temporary, strlen(temporary)) != 0;
     arena_free(&scratch);
-    return is_system;
+    // In a new prefix, Wine loads its libraries from where it is installed.
+    return is_system || glob_match("*?wine?*86*-windows?*", path);
 }
 
 // The highest room that ends between the two addresses. Allocations are stepped over whole.
