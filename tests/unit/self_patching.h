@@ -62,10 +62,12 @@ static inline bool every_syscall(int32_t)
     return true;
 }
 
-static inline void *map_below(uint64_t address, size_t size)
+static inline void *map_near(uint64_t address, size_t size)
 {
     enum { STEP = 1 << 20, TRIES = 1500 };
-    for (uint64_t at = align_down(address - size, PAGE), left = TRIES; left; left--, at -= STEP) {
+    for (int64_t try = 0; try < 2 * TRIES; try++) {
+        uint64_t at =
+            align_down(address - size, PAGE) + (uint64_t)((try % 2 ? try : -try) / 2 * STEP);
         void *memory = mmap((void *)at, size, PROT_READ | PROT_WRITE | PROT_EXEC,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
         if (memory != MAP_FAILED)
@@ -89,7 +91,7 @@ static inline void patched_open(struct patched *patched, const void *address)
     patched->modes = memory_zeroed(count, 1);
     patched->last_hook = memory_zeroed(count, sizeof *patched->last_hook);
     patched->counts =
-        map_below(map->l_addr + patched->module->start_address, count * sizeof *patched->counts);
+        map_near(map->l_addr + patched->module->start_address, count * sizeof *patched->counts);
 }
 
 // Raises the functions to `wanted`, as far as the plan allows.
@@ -101,7 +103,7 @@ static inline void patched_raise(struct patched *patched, uint8_t *wanted)
         module->plan,  patched->load_bias, patched->modes,      wanted,
         every_syscall, every_syscall,      write_counting_hook, patched};
     uint64_t size = patch_trampoline_bytes(&request);
-    void *trampolines = map_below(patched->load_bias + module->start_address, size);
+    void *trampolines = map_near(patched->load_bias + module->start_address, size);
     patch_free(&patched->patch);
     patch_build(&request, (uintptr_t)trampolines, &patched->patch);
     assert_in_range(patched->patch.trampolines.bytes.count, 1, size);
