@@ -18,7 +18,7 @@ from harness.overhead import Command, recorded, recording_in
 from support import workloads
 from support.process import run
 from support.toolchains import build
-from support.weft import plain_name
+from support.weft import plain_name as without_parameters
 
 Shares = dict[str, float]
 
@@ -31,6 +31,14 @@ CONDITIONS: dict[str, Command] = {
     "-one-core": ["taskset", "-c", min(CORES)],
     "-busy": ["sh", "-c", f'for i in $(seq {4 * len(CORES)}); do yes >/dev/null & done; "$@"', "-"],
 }
+
+
+def plain_name(name: str) -> str:
+    """perf and weft spell templates and return types differently, so both are dropped."""
+    while (shorter := re.sub(r"<[^<>]*>", "", name)) != name:
+        name = shorter
+    name = without_parameters(name.removesuffix(".cold"))
+    return name if "operator" in name else name.rpartition(" ")[2]
 
 
 def shares_of(amounts: Mapping[str, float]) -> Shares:
@@ -47,10 +55,9 @@ def sample_with_perf(command: Command, folder: Path) -> Shares:
     run(["perf", "record", "-q", "-e", "cpu-clock", "-F", 9973, "--call-graph", "dwarf,4096",
          "--no-buildid-cache", "-o", data, "--", *command])
     stacks = run(["perf", "script", "-i", data, "--no-inline", "-F", "ip,sym,dso"], timeout=600)
-    own_frame = re.compile(rf"^\s*\w+ ([^\s\[@]+) \({re.escape(str(command[0]))}\)", re.MULTILINE)
+    own_frame = re.compile(rf"^\s*\w+ ([^\[@\n]+) \({re.escape(str(command[0]))}\)", re.MULTILINE)
     frames = map(own_frame.search, stacks.stdout.split("\n\n"))
-    return shares_of(Counter(plain_name(frame[1].removesuffix(".cold"))
-                             for frame in frames if frame))
+    return shares_of(Counter(plain_name(frame[1]) for frame in frames if frame))
 
 
 def perf_shares(command: Command, folder: Path) -> list[Shares]:
@@ -67,7 +74,7 @@ def tail_jumpers(program: Path) -> set[tuple[str, str]]:
     for listing in run(["objdump", "-dC", "--no-show-raw-insn", program]).stdout.split("\n\n"):
         for name in re.findall(r"\A\w+ <(.*)>:", listing):
             pairs |= {(plain_name(name), plain_name(target))
-                      for target in re.findall(r"\tj\w+ +\w+ <([^+@\n]+)(?:@plt)?>", listing)}
+                      for target in re.findall(r"\tj\w+ +\w+ <([^+@\n]+?)(?:@plt)?>\n", listing)}
     return pairs
 
 
