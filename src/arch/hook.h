@@ -63,7 +63,7 @@ struct code_buffer {
 // `out` at which to enter it, which is its start for all but HOOK_ENTRY.
 typedef size_t hook_writer(void *context, struct code_buffer *out, const struct hook *hook);
 
-enum { HOOK_MAX_BYTES = 240 };
+enum { HOOK_MAX_BYTES = 288 };
 
 // The no-op of weft.h: nopl 0x74666577(%rax,%rax,1).
 #define HOOK_MARK_BYTES "\x0f\x1f\x84\x00weft"

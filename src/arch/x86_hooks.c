@@ -12,8 +12,10 @@ enum {
     LOAD = 0x8b,
     LEA = 0x8d,
     POP = 0x8f,
+    STORE_IMM8 = 0xc6,
     STORE_IMM32 = 0xc7,
     SHIFT_ONCE = 0xd1,
+    TEST_IMM32 = 0xf7,
     UNARY = 0xff,
 };
 enum { DO_ADD = 0, DO_INC = 0, DO_AND = 4, DO_SUB = 5, DO_SHR = 5, DO_PUSH = 6, DO_CMP = 7 };
@@ -210,10 +212,14 @@ static void compare_clock(const struct writing *code)
        in_thread(code, code->runtime->seen_clock));
 }
 
-static void compare_slot(const struct writing *code, uint8_t row)
+static void compare_slot(const struct writing *code, uint8_t row, uint32_t function)
 {
-    with_constant(code, X86_32_BIT, DO_CMP, at(row, code->subject->slot_offset),
-                  (int32_t)code->subject->function);
+    with_constant(code, X86_32_BIT, DO_CMP, at(row, code->subject->slot_offset), (int32_t)function);
+}
+
+static void say_running(const struct writing *code, uint8_t row)
+{
+    op(code, STORE | X86_32_BIT, row, in_thread(code, code->runtime->running));
 }
 
 static void push_frame(const struct writing *code, uint8_t top, uint8_t row)
@@ -225,6 +231,21 @@ static void push_frame(const struct writing *code, uint8_t top, uint8_t row)
     op(code, STORE, entry_sp(code), at(top, 0));
     op(code, STORE | X86_32_BIT, row, at(top, runtime->frame_row));
     op(code, STORE, top, in_thread(code, runtime->top));
+    say_running(code, row);
+}
+
+// Moves on to the call's next slot, and gives the jump to take when there is one. Otherwise control
+// falls out of the end.
+static size_t write_next_probe(const struct writing *code, uint8_t row)
+{
+    compare_slot(code, row, 0);
+    size_t is_empty = jump_ahead(code, IF_EQUAL);
+    with_constant(code, 0, DO_ADD, in_register(row), code->runtime->slot_bytes);
+    op(code, TEST_IMM32 | X86_32_BIT, 0, in_register(row));
+    put(code, (uint32_t)code->runtime->row_bytes - 1, 4);
+    size_t has_more = jump_far_ahead(code, IF_NOT_EQUAL);
+    land(code, is_empty);
+    return has_more;
 }
 
 static void count_call(const struct writing *code, struct x86_operand calls)
@@ -246,11 +267,8 @@ static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
     choose_scratch(code, is_leaf ? 1 : 2);
     uint8_t top = code->scratch[0], row = code->scratch[!is_leaf];
 
-    size_t second_probe = here(code);
-    with_constant(code, 0, DO_ADD, in_register(row), runtime->slot_bytes);
-    compare_slot(code, row);
-    bool is_long = (!has_red_zone(code) && code->is_borrowed[1]) || code->subject->sp_is_operand;
-    size_t found = (is_long ? jump_far_ahead : jump_ahead)(code, IF_EQUAL);
+    size_t next_probe = here(code);
+    size_t has_more = write_next_probe(code, row);
     size_t slow = here(code);
     move_scratch(code, LOAD);
     call_for_frame(code);
@@ -260,6 +278,8 @@ static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
     size_t entry = here(code);
     if (jump_to_entry)
         land(code, jump_to_entry);
+    op(code, STORE_IMM8 | X86_32_BIT, 0, in_thread(code, runtime->running));
+    put(code, runtime->running_hook, 1);
     move_scratch(code, STORE);
     compare_clock(code);
     jump_back(code, IF_NOT_EQUAL, slow);
@@ -270,11 +290,13 @@ static size_t write_counted_entry(struct writing *code, size_t jump_to_entry)
     }
     op(code, LOAD | X86_32_BIT, row, at(top, runtime->frame_row));
     op(code, ADD, row, in_thread(code, runtime->slots));
-    compare_slot(code, row);
-    jump_back(code, IF_NOT_EQUAL, second_probe);
-    (is_long ? land_far : land)(code, found);
+    land_far(code, has_more);
+    compare_slot(code, row, code->subject->function);
+    jump_back(code, IF_NOT_EQUAL, next_probe);
     count_call(code, at(row, code->subject->slot_offset + runtime->slot_calls));
-    if (!is_leaf)
+    if (is_leaf)
+        store_constant(code, in_thread(code, runtime->running), code->subject->running);
+    else
         push_frame(code, top, row);
     move_scratch(code, LOAD);
     land_far(code, done);
@@ -325,6 +347,18 @@ static size_t write_entry(struct writing *code)
     return entry;
 }
 
+// Gives the jump to the hook's end, unless it returns.
+static size_t resume_caller(const struct writing *code, uint8_t top)
+{
+    op(code, LOAD | X86_32_BIT, top, at(top, code->runtime->frame_row));
+    say_running(code, top);
+    move_scratch(code, LOAD);
+    if (code->hook->kind != HOOK_RETURN)
+        return jump_ahead(code, X86_ALWAYS);
+    put(code, RET, 1);
+    return 0;
+}
+
 // Pops every frame that has this stack pointer: the function's own, and those that tail-called it.
 // A stamped frame's pointer is lower, so it goes to the runtime; a higher one is the caller's.
 static void write_exit(struct writing *code)
@@ -342,10 +376,8 @@ static void write_exit(struct writing *code)
     op(code, CMP_MEMORY, entry_sp(code), at(top, 0));
     size_t surprise = jump_ahead(code, expects_frame ? IF_NOT_EQUAL : IF_NOT_ABOVE);
     size_t done = here(code), past = 0;
-    if (!expects_frame) {
-        move_scratch(code, LOAD);
-        past = returns ? (put(code, RET, 1), 0) : jump_ahead(code, X86_ALWAYS);
-    }
+    if (!expects_frame)
+        past = resume_caller(code, top);
     size_t pop = here(code);
     with_constant(code, 0, DO_SUB, in_register(top), runtime->frame_bytes);
     op(code, CMP_MEMORY, entry_sp(code), at(top, 0));
@@ -353,8 +385,7 @@ static void write_exit(struct writing *code)
     op(code, STORE, top, in_thread(code, runtime->top));
     if (expects_frame) {
         done = here(code);
-        move_scratch(code, LOAD);
-        past = returns ? (put(code, RET, 1), 0) : jump_ahead(code, X86_ALWAYS);
+        past = resume_caller(code, top);
     } else {
         jump_back(code, X86_ALWAYS, done);
     }

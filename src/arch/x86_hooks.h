@@ -26,10 +26,14 @@ struct hook_runtime {
     // In the thread's state.
     int32_t top, last_frame, slots, seen_clock, lock_kind, lock_arguments, tail_targets;
     int32_t tail_target_count;
+    int32_t running;
+    uint8_t running_hook; // Its low byte during an entry hook.
     // In a frame, whose stack pointer comes first.
     int32_t frame_bytes, frame_row;
     // In a slot, whose function comes first.
     int32_t slot_bytes, slot_callee_row, slot_calls;
+    int32_t
+        row_bytes; // Rows are aligned to it, and a call is within that distance of its first slot.
 };
 
 enum hook_role_test {
@@ -50,6 +54,7 @@ struct hook_subject {
     // The rest is for entries.
     bool is_counted; // Otherwise the function is hooked for its lock or role alone.
     uint32_t function;
+    uint32_t running; // What a leaf, which has no row, is known by.
     int32_t slot_offset;
     uint32_t lock_kind; // Not 0: the thread remembers it, and the first two arguments.
     enum hook_role_test role_test;

@@ -23,8 +23,9 @@ enum live_tally_kind {
     LIVE_TALLY_PATH,       // Of `path`.
     LIVE_TALLY_LOOSE_CALL, // `count` calls from `path` to the function `other`.
     LIVE_TALLY_SAMPLE,     // `count` ticks found `path` running in the region of the path `other`.
-    LIVE_TALLY_HIDDEN,     // The function `other` was on the stack, but not on the path.
-    LIVE_TALLY_FIBER,      // `path` switched `count` times to fibers whose entry is `other`.
+    LIVE_TALLY_GLIMPSE, // `count` ticks found `path` just after the function `other` was glimpsed.
+    LIVE_TALLY_HIDDEN,  // The function `other` was on the stack, but not on the path.
+    LIVE_TALLY_FIBER,   // `path` switched `count` times to fibers whose entry is `other`.
 };
 
 // A region is the time between two readings of the real clock, charged to the innermost timed
@@ -167,5 +168,5 @@ struct live_bank {
     alignas(64) struct live_tally tallies[LIVE_MAX_TALLIES];
     struct live_event events[LIVE_MAX_EVENTS];
     uint32_t used_slots[LIVE_MAX_USED_SLOTS];
-    alignas(64) struct live_slot slots[LIVE_TABLE_SLOTS];
+    alignas(LIVE_ROW_BYTES) struct live_slot slots[LIVE_TABLE_SLOTS];
 };

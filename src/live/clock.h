@@ -48,7 +48,9 @@ struct live_clock {
     uint64_t capture_start;
     uint32_t claimed_epoch;   // Ahead of the word's while a cut is being made.
     uint32_t collected_epoch; // The recorder has read all earlier epochs.
-    struct live_cut cuts[4];  // By the epoch that each one opens.
+    // One more than the index of a thread that counts calls inline, for the ticker to glimpse.
+    uint32_t volunteer, unused_too;
+    struct live_cut cuts[4]; // By the epoch that each one opens.
     uint64_t tick_stamps[LIVE_TICK_HISTORY];
 };
 

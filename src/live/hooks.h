@@ -48,6 +48,19 @@ struct live_frame {
 
 enum { LIVE_TAIL_TARGETS = 256 };
 
+// Hooks say whose code is running, for the ticker to glimpse from outside. The word is a row, or a
+// function's number shifted left and marked, or in an entry hook anything with the low bit set.
+enum live_running {
+    LIVE_RUNNING_HOOK = 1,
+    LIVE_RUNNING_FUNCTION = 2,
+    LIVE_RUNNING_SHIFT = 2,
+};
+
+static inline uint32_t live_running_function(uint32_t function)
+{
+    return function << LIVE_RUNNING_SHIFT | LIVE_RUNNING_FUNCTION;
+}
+
 // A thread's, found through GS.
 struct live_hook_state {
     uint64_t top, last_frame; // Of struct live_frame.
@@ -56,6 +69,7 @@ struct live_hook_state {
     // The locking function that was entered last, and its first two arguments.
     uint32_t lock_kind;
     uint64_t lock_arguments[2];
+    uint32_t running, unused;                 // See enum live_running.
     uint64_t tail_targets[LIVE_TAIL_TARGETS]; // Known to be instrumented, by address / 16.
 };
 

@@ -22,7 +22,7 @@ enum {
     // A hot path owns a row of the call table, and each callee has a fixed offset from the row.
     LIVE_MAX_ROWS = 1 << 17,
     LIVE_PLACED_ROWS = 80000, // The others are kept for unplaced paths.
-    LIVE_ROW_SLOTS = 4,
+    LIVE_ROW_SLOTS = 8,
     LIVE_CALLEE_SLOTS = 1 << 12,
     LIVE_TABLE_SLOTS = LIVE_MAX_ROWS * LIVE_ROW_SLOTS + LIVE_CALLEE_SLOTS + 256,
     LIVE_MAX_USED_SLOTS = 1 << 19,

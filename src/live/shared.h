@@ -76,11 +76,13 @@ struct live_thread {
     uint64_t start_cpu_ns, end_cpu_ns;
     uint64_t hook_state_address, boot_address; // In its process.
     char process_name[32], end_name[32];
+    // The ticker's last look at live_hook_state.running, and the tick that it made next.
+    uint32_t glimpsed, glimpse_tick;
     struct live_request request;
     uint32_t tally_buckets[LIVE_TALLY_BUCKETS];
     struct live_bank banks[2];
     // Takes the calls made while the gate is closed. Nobody reads it.
-    alignas(64) struct live_slot discarded_slots[LIVE_TABLE_SLOTS];
+    alignas(LIVE_ROW_BYTES) struct live_slot discarded_slots[LIVE_TABLE_SLOTS];
 };
 
 // Mappings start at multiples of 64 KB on Windows.

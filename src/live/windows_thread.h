@@ -13,6 +13,7 @@ struct live_teb_state {
     uint32_t seen_clock;
     uint32_t lock_kind;
     uint64_t lock_arguments[2];
+    uint32_t running, unused;
     uint64_t tail_targets; // The address of the table.
     // There is no red zone, so hooks keep their scratch here.
     uint64_t spills[2];

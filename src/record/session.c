@@ -107,7 +107,7 @@ bool session_begin(struct session *session, struct error *err)
     if (!output_commit(session->output, err))
         return false;
     session->collector = collector_start(session);
-    session->ticker = ticker_start(&session->shared->clock);
+    session->ticker = ticker_start(session);
     if (!session->collector || !session->ticker)
         return error_set(err, "cannot start a thread; raise the limit on processes (ulimit -u)");
     if (session->control)

@@ -2,17 +2,21 @@
 
 #include "os/clock.h"
 #include "os/thread.h"
-#include "record/host.h"
+#include "record/glimpses.h"
 
 struct ticker {
     struct live_clock *clock;
+    struct glimpses *glimpses;
     struct os_thread *thread;
     bool is_stopping;
 };
 
-static void tick(struct live_clock *clock)
+static void tick(struct ticker *ticker)
 {
+    struct live_clock *clock = ticker->clock;
     uint16_t next = (uint16_t)(live_clock_read(clock).ticks + 1);
+    if (clock->is_capturing)
+        glimpses_take(ticker->glimpses, next);
     clock->tick_stamps[next % LIVE_TICK_HISTORY] = live_stamp(clock);
     live_clock_advance(clock, 1, 0);
 }
@@ -32,17 +36,19 @@ static void run(void *context)
         due = max_u64(due + step, os_monotonic_ns() + LIVE_TICK_NS / 2);
         host_sleep_until(due);
         if (!live_gate_is_closed(ticker->clock))
-            tick(ticker->clock);
+            tick(ticker);
     }
 }
 
-struct ticker *ticker_start(struct live_clock *clock)
+struct ticker *ticker_start(const struct session *session)
 {
     struct ticker *ticker = memory_zeroed(1, sizeof *ticker);
-    ticker->clock = clock;
+    ticker->clock = &session->shared->clock;
+    ticker->glimpses = glimpses_new(session);
     ticker->thread = os_thread_start(run, ticker);
     if (ticker->thread)
         return ticker;
+    glimpses_free(ticker->glimpses);
     free(ticker);
     return nullptr;
 }
@@ -51,5 +57,6 @@ void ticker_stop(struct ticker *ticker)
 {
     live_store(&ticker->is_stopping, true);
     os_thread_join(ticker->thread);
+    glimpses_free(ticker->glimpses);
     free(ticker);
 }

@@ -61,7 +61,7 @@ static inline struct live_slot *bank_find_slot(struct thread *thread, uint32_t r
 {
     struct live_slot *slot = (struct live_slot *)(thread->hooks.slots + row);
     slot += live_callee_slot(function);
-    for (unsigned probe = 0; row && probe < LIVE_ROW_SLOTS; probe++)
+    for (unsigned probe = 0; row && probe < LIVE_ROW_SLOTS && slot[probe].function; probe++)
         if (slot[probe].function == function)
             return &slot[probe];
     return nullptr;

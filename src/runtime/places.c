@@ -5,7 +5,8 @@
 
 static struct place places[LIVE_MAX_THREADS];
 
-struct live_slot no_slots[IS_32_BIT ? MAPPED_SLOTS : LIVE_CALLEE_SLOTS + LIVE_ROW_SLOTS];
+alignas(LIVE_ROW_BYTES) struct live_slot
+    no_slots[IS_32_BIT ? MAPPED_SLOTS : LIVE_CALLEE_SLOTS + LIVE_ROW_SLOTS];
 
 // Tables outlast their threads, and a 64-bit thread's would lead a 32-bit one past its views.
 static struct place *take_index(void)

@@ -103,6 +103,22 @@ static uint64_t quiet_since(const struct thread *thread, uint16_t last_tick, uin
     return tick < thread->stamp ? thread->stamp : tick < now ? tick : now;
 }
 
+// A tick is heard of at a hook, so samples include the hooks' time. Glimpses, which do not, tell
+// the recorder how far that has misled it about each function.
+static void pair_with_glimpse(struct thread *thread, uint32_t path, uint16_t tick)
+{
+    if (thread->bank->used_slot_count)
+        process.shared->clock.volunteer = thread->place->index + 1;
+    if (live_load(&thread->live->glimpse_tick) != tick + 1U)
+        return;
+    thread->live->glimpse_tick = 0;
+    uint32_t running = thread->live->glimpsed;
+    uint32_t function = running & LIVE_RUNNING_HOOK       ? 0
+                        : running & LIVE_RUNNING_FUNCTION ? running >> LIVE_RUNNING_SHIFT
+                                                          : path_function(row_path(running));
+    bank_tally(thread, LIVE_TALLY_GLIMPSE, path, function)->count++;
+}
+
 // The first tick is a sample of the region. Those that would have followed it are known to belong
 // to the running function, which is how one slow call among millions of fast ones is seen.
 static void charge_ticks(struct thread *thread, uint32_t path, uint64_t quiet, uint64_t now)
@@ -134,8 +150,10 @@ void timing_handle_clock(struct thread *thread, uint32_t leaf)
     uint32_t path = running_path(thread, leaf);
     if (old.epoch != thread->clock.epoch)
         change_bank(thread, path);
-    if (has_ticked && thread->charge_mode == CHARGE_REGION && now > thread->stamp)
-        charge_ticks(thread, path, quiet, now);
+    if (!has_ticked || thread->charge_mode != CHARGE_REGION || now <= thread->stamp)
+        return;
+    pair_with_glimpse(thread, path, (uint16_t)(old.ticks + 1));
+    charge_ticks(thread, path, quiet, now);
 }
 
 void timing_resume(struct thread *thread)
@@ -161,11 +179,13 @@ void timing_publish(struct thread *thread)
     for (const struct live_frame *frame = &stack->frames[depth + 1];
          frame <= top && frame_is_stamped(frame) && depth < LIVE_TIMELINE_DEPTH; frame++)
         bank->open_calls[depth++] = (struct live_open_call){frame->start, frame->path, 0};
+    uint32_t path = frame_path(top);
+    thread->hooks.running = top->row ? top->row : live_running_function(path_function(path));
     thread->published_depth = depth;
     bank->position = (struct live_position){
         .stamp = thread->stamp,
         .fiber_since = stack->changed_at,
-        .path = frame_path(top),
+        .path = path,
         .fiber = stack->fiber,
         .fiber_entry = stack->entry_function,
         .open_call_count = depth,

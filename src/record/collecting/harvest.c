@@ -81,6 +81,10 @@ static void read_tally(const struct harvest *harvest, struct live_tally tally)
             shares_add_samples(collector->shares, region_path(catalog, tally.other),
                                time_path(catalog, tally.path), tally.count);
         break;
+    case LIVE_TALLY_GLIMPSE:
+        shares_add_glimpses(collector->shares, time_path(catalog, tally.path), tally.other,
+                            tally.count);
+        break;
     case LIVE_TALLY_HIDDEN:
         function = catalog_function(catalog, tally.other);
         vec_each (sheet, &collector->targets)

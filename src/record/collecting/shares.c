@@ -20,7 +20,11 @@ struct untimed_calls {
 struct path_facts {
     uint32_t round, region; // In that round, one more than the index of the region that it is in.
     float timed_ns, timed_calls; // From while it was still timed.
-    float hook_ns;               // Time in hooks that has yet to be taken out of its samples.
+};
+
+// How often a function was sampled, and how often glimpsed, at the same ticks.
+struct sightings {
+    double samples, glimpses;
 };
 
 struct shares {
@@ -31,6 +35,9 @@ struct shares {
     VEC(struct claim) claims;
     VEC(struct untimed_calls) untimed;
     VEC(uint32_t) trail;
+    VEC(struct sightings) sightings;
+    struct table sightings_by_function;
+    struct sightings all;
     uint32_t switches_region; // One more than its index.
 };
 
@@ -49,6 +56,8 @@ void shares_free(struct shares *shares)
     vec_free(&shares->claims);
     vec_free(&shares->untimed);
     vec_free(&shares->trail);
+    vec_free(&shares->sightings);
+    table_free(&shares->sightings_by_function);
     free(shares);
 }
 
@@ -97,6 +106,45 @@ void shares_add_untimed_calls(struct shares *shares, uint32_t edge, uint64_t cal
     vec_push(&shares->untimed, (struct untimed_calls){edge, calls});
 }
 
+static struct sightings *sightings_of(struct shares *shares, uint32_t function)
+{
+    uint32_t *place = table_slot(&shares->sightings_by_function, function);
+    if (!*place) {
+        vec_push(&shares->sightings, (struct sightings){});
+        *place = (uint32_t)shares->sightings.count;
+    }
+    return &shares->sightings.items[*place - 1];
+}
+
+static uint32_t function_of(const struct shares *shares, uint32_t path)
+{
+    return path ? shares->catalog->written.items[path].function : 0;
+}
+
+void shares_add_glimpses(struct shares *shares, uint32_t path, uint32_t function, uint64_t count)
+{
+    sightings_of(shares, function_of(shares, path))->samples += (double)count;
+    shares->all.samples += (double)count;
+    if (!function)
+        return;
+    sightings_of(shares, function)->glimpses += (double)count;
+    shares->all.glimpses += (double)count;
+}
+
+// Samples favour small functions, for the hooks' time that they include. Glimpses slight them,
+// since the processor does a function's first work while the hook has yet to finish. The truth is
+// between.
+static double worth_of_sample(struct shares *shares, uint32_t path)
+{
+    const double trust_in_glimpses = 0.75, prior_samples = 3;
+    if (!shares->all.glimpses)
+        return 1;
+    const struct sightings *seen = sightings_of(shares, function_of(shares, path));
+    double glimpses = seen->glimpses * shares->all.samples / shares->all.glimpses;
+    return 1 - trust_in_glimpses +
+           trust_in_glimpses * (glimpses + prior_samples) / (seen->samples + prior_samples);
+}
+
 // The region of the nearest caller that has one; null when none has.
 static struct region *region_above(struct shares *shares, uint32_t edge)
 {
@@ -133,7 +181,7 @@ static void expect_unsampled(struct shares *shares, const struct untimed_calls *
 static void weigh_samples(struct shares *shares, struct claim *claim)
 {
     struct region *region = &shares->regions.items[claim->region];
-    claim->weight = (double)region->ns * claim->samples / region->samples;
+    claim->weight = claim->samples * worth_of_sample(shares, claim->path);
     region->weight += claim->weight;
 }
 

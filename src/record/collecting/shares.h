@@ -12,6 +12,10 @@ void shares_add_region(struct shares *shares, uint32_t region, uint64_t ns, uint
 void shares_add_samples(struct shares *shares, uint32_t region, uint32_t path, uint64_t samples);
 void shares_add_untimed_calls(struct shares *shares, uint32_t edge, uint64_t calls);
 
+// Ticks that found `path` just after a glimpse of one of the runtime's functions, or with 0 of a
+// hook.
+void shares_add_glimpses(struct shares *shares, uint32_t path, uint32_t function, uint64_t count);
+
 // Stands for the region of untimed switches, which has no call of its own.
 #define SHARES_NO_PATH UINT32_MAX
 

@@ -31,11 +31,14 @@ struct hook_runtime install_describe_runtime(uint64_t area, bool is_32_bit)
         .lock_arguments = offsetof(struct live_hook_state, lock_arguments),
         .tail_targets = offsetof(struct live_hook_state, tail_targets),
         .tail_target_count = LIVE_TAIL_TARGETS,
+        .running = offsetof(struct live_hook_state, running),
+        .running_hook = LIVE_RUNNING_HOOK,
         .frame_bytes = sizeof(struct live_frame),
         .frame_row = offsetof(struct live_frame, row),
         .slot_bytes = sizeof(struct live_slot),
         .slot_callee_row = offsetof(struct live_slot, callee_row),
         .slot_calls = offsetof(struct live_slot, calls),
+        .row_bytes = LIVE_ROW_BYTES,
     };
 }
 
@@ -98,6 +101,7 @@ static void describe_entry(const struct module *module, uint32_t index,
     if (role == LIVE_ROLE_SPIN_LOCK && !subject->is_counted)
         role = LIVE_ROLE_NONE; // The wait ends with the frame.
     subject->function = module->first_function + index;
+    subject->running = live_running_function(subject->function);
     subject->slot_offset =
         (int32_t)(live_callee_slot(subject->function) * sizeof(struct live_slot));
     subject->lock_kind = facts->lock_kind;

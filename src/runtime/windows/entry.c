@@ -36,6 +36,7 @@ void teb_show_thread(const struct thread *thread)
     teb->last_frame = thread->hooks.last_frame;
     teb->slots = thread->hooks.slots;
     teb->seen_clock = thread->hooks.seen_clock;
+    teb->running = thread->hooks.running;
     teb->is_in_runtime = false;
 }
 
