@@ -3,9 +3,9 @@
 #pragma once
 
 #if defined(_WIN32) || defined(WEFT_WINDOWS)
-#define LIVE_SHARED_SIZE(on_linux) ((on_linux) / 4)
+#define LIVE_SIZE(on_linux, on_windows) (on_windows)
 #else
-#define LIVE_SHARED_SIZE(on_linux) (on_linux)
+#define LIVE_SIZE(on_linux, on_windows) (on_linux)
 #endif
 
 enum {
@@ -16,12 +16,12 @@ enum {
     // Every call gets a path until there are LIVE_EAGER_PATHS. After that only sampled stacks do,
     // up to LIVE_SAMPLED_PATHS, and the rest of the room is for one unplaced path a function.
     LIVE_EAGER_PATHS = 150000,
-    LIVE_SAMPLED_PATHS = LIVE_SHARED_SIZE(1 << 20),
-    LIVE_MAX_PATHS = LIVE_SHARED_SIZE(1 << 21),
+    LIVE_SAMPLED_PATHS = LIVE_SIZE(1 << 20, 1 << 18),
+    LIVE_MAX_PATHS = LIVE_SIZE(1 << 21, 1 << 19),
 
     // A hot path owns a row of the call table, and each callee has a fixed offset from the row.
-    LIVE_MAX_ROWS = 1 << 17,
-    LIVE_PLACED_ROWS = 80000, // The others are kept for unplaced paths.
+    LIVE_MAX_ROWS = LIVE_SIZE(1 << 17, 1 << 16),
+    LIVE_PLACED_ROWS = LIVE_SIZE(80000, 45000), // The others are kept for unplaced paths.
     LIVE_ROW_SLOTS = 8,
     LIVE_CALLEE_SLOTS = 1 << 12,
     LIVE_TABLE_SLOTS = LIVE_MAX_ROWS * LIVE_ROW_SLOTS + LIVE_CALLEE_SLOTS + 256,
@@ -32,7 +32,7 @@ enum {
     LIVE_MAX_EVENTS = 1 << 17,
     LIVE_TIMELINE_DEPTH = 64,
 
-    LIVE_MAX_LABELS = LIVE_SHARED_SIZE(1 << 16),
+    LIVE_MAX_LABELS = LIVE_SIZE(1 << 16, 1 << 14),
     LIVE_LABEL_BYTES = 232,
     LIVE_WAKE_SLOTS = 1 << 12,
     LIVE_TICK_HISTORY = 1 << 12,
