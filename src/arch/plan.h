@@ -8,7 +8,7 @@
 // Changes with the planner's source code. It is part of a cached plan's name.
 extern const char plan_version[];
 
-// Why a function cannot be PATCH_FULL. docs/patching.md explains each.
+// Why a function cannot be PATCH_FULL.
 enum plan_reason {
     REASON_NONE,
     REASON_NO_ROOM,

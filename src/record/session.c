@@ -15,6 +15,20 @@ const char *pattern_option(enum pattern_use use)
     return names[use];
 }
 
+// Whoever waits for the lock holds the turnstile, so a busy collector cannot take the lock back at
+// once and starve control requests.
+void session_lock(struct session *session)
+{
+    os_mutex_lock(session->turnstile);
+    os_mutex_lock(session->lock);
+    os_mutex_unlock(session->turnstile);
+}
+
+void session_unlock(struct session *session)
+{
+    os_mutex_unlock(session->lock);
+}
+
 void session_note(struct session *session, const char *format, ...)
 {
     enum { MAX_NOTES = 200 };
@@ -31,9 +45,9 @@ void session_note(struct session *session, const char *format, ...)
 
 void session_note_unrecorded(struct session *session, const char *reason)
 {
-    os_mutex_lock(session->lock);
+    session_lock(session);
     session_note(session, "A child process ran unrecorded: %s.", reason);
-    os_mutex_unlock(session->lock);
+    session_unlock(session);
 }
 
 void session_tell_of_daemon(struct session *session, uint64_t program_ended_ns)
@@ -123,10 +137,10 @@ static void finish(struct session *session, int exit_status)
         ticker_stop(session->ticker);
     if (!session->collector)
         return;
-    os_mutex_lock(session->lock);
+    session_lock(session);
     patcher_report_patterns(session->patcher);
     adapters_finish(session->adapters);
-    os_mutex_unlock(session->lock);
+    session_unlock(session);
     collector_finish(session->collector, exit_status);
 }
 
@@ -137,6 +151,7 @@ static bool run(struct session *session, struct record_result *result, struct er
     session->identity = hash_bytes(
         (struct span){(const uint8_t *)&(uint64_t[]){os_unix_time_ns(), live_cycles()}, 16});
     session->lock = os_mutex_new();
+    session->turnstile = os_mutex_new();
     session->patcher = patcher_new(session);
     session->adapters = adapters_new(session, patcher_chooser(session->patcher));
     bool has_run = host_run(session, &result->exit_status, err);
@@ -146,6 +161,7 @@ static bool run(struct session *session, struct record_result *result, struct er
     adapters_free(session->adapters);
     patcher_free(session->patcher);
     os_mutex_free(session->lock);
+    os_mutex_free(session->turnstile);
     return has_run;
 }
 

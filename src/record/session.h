@@ -19,7 +19,7 @@ struct session {
     bool has_told_of_daemon;
 
     // Held to use anything below, and by the launching thread to change what the patcher shares.
-    struct os_mutex *lock;
+    struct os_mutex *lock, *turnstile;
     struct profile_writer *writer;
     struct output *output;
     struct collector *collector; // Null until the program has started.
@@ -27,6 +27,9 @@ struct session {
     struct control_server *control;
     struct interner notes;
 };
+
+void session_lock(struct session *session);
+void session_unlock(struct session *session);
 
 // The program is about to run: time starts, and the recording takes its name.
 bool session_begin(struct session *session, struct error *err);

@@ -170,11 +170,11 @@ bool adapters_answer(struct adapters *adapters, struct live_thread *thread)
     struct live_request request = thread->request;
     if (request.kind != LIVE_REQUEST_VARIABLES && request.kind != LIVE_REQUEST_MESSAGE)
         return false;
-    os_mutex_lock(adapters->session->lock);
+    session_lock(adapters->session);
     request.answer = request.kind == LIVE_REQUEST_VARIABLES
                          ? lend_variables(adapters, &request)
                          : serve_message(adapters, thread, &request);
-    os_mutex_unlock(adapters->session->lock);
+    session_unlock(adapters->session);
     thread->request = request;
     return true;
 }

@@ -39,7 +39,7 @@ static void run(void *context)
     uint64_t next_round = 0;
     for (unsigned round = 0; !live_load(&collector->is_stopping);) {
         uint32_t rung = live_load(&session->shared->collector_bell);
-        os_mutex_lock(session->lock);
+        session_lock(session);
         cuts_collect_pending(collector);
         if (os_monotonic_ns() >= next_round) {
             next_round = os_monotonic_ns() + ROUND_MS * NS_PER_MS;
@@ -49,7 +49,7 @@ static void run(void *context)
             cuts_retire_ended_threads(collector);
         }
         uint64_t pause = min_u64(keep_appointments(collector), ROUND_MS * NS_PER_MS);
-        os_mutex_unlock(session->lock);
+        session_unlock(session);
         host_wait(&session->shared->collector_bell, rung, pause);
     }
 }
@@ -108,7 +108,7 @@ static void describe_threads(struct collector *collector, struct profile_end *en
 
 void collector_look_last(struct collector *collector, uint32_t process_serial, bool is_ending)
 {
-    os_mutex_lock(collector->session->lock);
+    session_lock(collector->session);
     threads_discover(collector);
     vec_each (seat, &collector->seats) {
         struct known_thread *thread = thread_with_serial(collector, seat->serial);
@@ -120,12 +120,12 @@ void collector_look_last(struct collector *collector, uint32_t process_serial, b
         if (is_ending)
             process_mark_ending(collector, thread->process);
     }
-    os_mutex_unlock(collector->session->lock);
+    session_unlock(collector->session);
 }
 
 void collector_end_process(struct collector *collector, uint32_t pid, bool was_interrupted)
 {
-    os_mutex_lock(collector->session->lock);
+    session_lock(collector->session);
     threads_discover(collector);
     vec_each (process, &collector->running_processes) {
         if ((*process)->pid != pid)
@@ -138,7 +138,7 @@ void collector_end_process(struct collector *collector, uint32_t pid, bool was_i
         describe_threads(collector, &collector->end);
     }
     collector->keeps_seats = false;
-    os_mutex_unlock(collector->session->lock);
+    session_unlock(collector->session);
 }
 
 void collector_note_damage(struct collector *collector)
@@ -243,7 +243,7 @@ void collector_obey(void *context, struct arena *owner, enum control_command com
                     struct control_reply *reply)
 {
     struct collector *collector = context;
-    os_mutex_lock(collector->session->lock);
+    session_lock(collector->session);
     reply->message = carry_out(collector, owner, command);
     reply->path = collector->session->output->final;
     reply->is_capturing = collector->is_capturing;
@@ -259,5 +259,5 @@ void collector_obey(void *context, struct arena *owner, enum control_command com
         reply->threads[reply->thread_count++] = (struct control_thread){
             state->thread, state->path, state->object, state->holder_thread, state->waited_ns};
     vec_free(&now.interrupted);
-    os_mutex_unlock(collector->session->lock);
+    session_unlock(collector->session);
 }

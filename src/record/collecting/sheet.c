@@ -25,7 +25,9 @@ struct profile_activity *sheet_activity(struct sheet *sheet, uint32_t thread)
 void sheet_add_cost(struct sheet *sheet, uint32_t thread, const struct profile_cost *cost)
 {
     struct profile_activity *activity = sheet_activity(sheet, thread);
-    uint32_t *place = table_slot(&sheet->costs, table_pair(thread, cost->path));
+    size_t index = (size_t)(activity - sheet->slice.activities.items);
+    vec_extend_to(&sheet->costs, index + 1);
+    uint32_t *place = table_slot(&sheet->costs.items[index], cost->path);
     struct profile_cost *sum =
         row_at(place, &activity->costs, (struct profile_cost){.path = cost->path});
     sum->calls += cost->calls;
@@ -151,16 +153,20 @@ void sheet_add_span(struct sheet *sheet, uint32_t thread, struct profile_span sp
 
 static void sort_costs(struct profile_activity *activity)
 {
-    struct keyed {
-        uint64_t path;
-        struct profile_cost cost;
-    } *keyed = memory_resize(nullptr, activity->costs.count, sizeof *keyed);
-    for (size_t i = 0; i < activity->costs.count; i++)
-        keyed[i] = (struct keyed){activity->costs.items[i].path, activity->costs.items[i]};
-    sort_by_leading_u64(keyed, activity->costs.count, sizeof *keyed);
-    for (size_t i = 0; i < activity->costs.count; i++)
-        activity->costs.items[i] = keyed[i].cost;
-    free(keyed);
+    size_t count = activity->costs.count;
+    struct {
+        uint64_t path, index;
+    } *order = memory_resize(nullptr, count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (typeof(*order)){activity->costs.items[i].path, i};
+    sort_by_leading_u64(order, count, sizeof *order);
+    struct profile_cost *sorted = memory_resize(nullptr, count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = activity->costs.items[order[i].index];
+    free(order);
+    free(activity->costs.items);
+    activity->costs.items = sorted;
+    activity->costs.capacity = count;
 }
 
 static void keep_spans(struct sheet *sheet, struct span_list *list)
@@ -191,7 +197,9 @@ void sheet_free(struct sheet *sheet)
 {
     profile_slice_free(&sheet->slice);
     table_free(&sheet->activities);
-    table_free(&sheet->costs);
+    vec_each (costs, &sheet->costs)
+        table_free(costs);
+    vec_free(&sheet->costs);
     table_free(&sheet->rows);
     vec_free(&sheet->timeline);
     vec_free(&sheet->labelled);

@@ -20,7 +20,8 @@ struct sheet {
     struct profile_slice slice;
     uint64_t start_stamp;
     uint64_t latest_ns; // The end of the latest span.
-    struct table activities, costs, rows;
+    struct table activities, rows;
+    VEC(struct table) costs; // One for each activity, so that it fits the processor's cache.
     struct span_list timeline, labelled; // Only the longest are kept.
 };
 

@@ -104,9 +104,9 @@ static struct module *add_module(struct patcher *patcher, const struct host_code
     module->facts = memory_zeroed(planned->function_count, sizeof *module->facts);
     patcher->next_function += planned->function_count;
     chooser_meet(&patcher->chooser, module);
-    os_mutex_lock(patcher->session->lock);
+    session_lock(patcher->session);
     vec_push(&patcher->modules, module);
-    os_mutex_unlock(patcher->session->lock);
+    session_unlock(patcher->session);
     return module;
 }
 
@@ -138,9 +138,9 @@ bool patcher_accept_program(struct patcher *patcher, const char *open_path, cons
 
 static void note(struct patcher *patcher, const char *subject, const char *problem)
 {
-    os_mutex_lock(patcher->session->lock);
+    session_lock(patcher->session);
     session_note(patcher->session, "%s%s.", subject, problem);
-    os_mutex_unlock(patcher->session->lock);
+    session_unlock(patcher->session);
 }
 
 struct image patcher_image(const struct patcher *patcher, uint32_t number)
@@ -223,9 +223,9 @@ static bool has_other_threads(const struct patcher *patcher, const struct live_t
 
 static void report_coverage(struct patcher *patcher, struct module *module)
 {
-    os_mutex_lock(patcher->session->lock);
+    session_lock(patcher->session);
     module_report_coverage(patcher->session, module);
-    os_mutex_unlock(patcher->session->lock);
+    session_unlock(patcher->session);
 }
 
 // A new module has no modes yet. An older one may be running, so it is only added to if threads
@@ -363,9 +363,9 @@ void patcher_answer(struct patcher *patcher, uint32_t thread_index, struct live_
     if (request.answer == LIVE_ANSWER_DONE) {
         struct span image = {(const uint8_t *)job->image.items,
                              job->image.count * sizeof *job->image.items};
-        os_mutex_lock(patcher->session->lock);
+        session_lock(patcher->session);
         request.image = image.size ? interner_add(&patcher->images, image) : 0;
-        os_mutex_unlock(patcher->session->lock);
+        session_unlock(patcher->session);
         end_job(job);
     }
     thread->request = request;
