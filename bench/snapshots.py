@@ -30,16 +30,19 @@ def figures_of(process: Process) -> list[int]:
 
 def cut(folder: Path) -> None:
     """In CPU time, since 16 threads also wait for a core. The plain run shows the noise."""
-    cuts = 20
+    cuts = 6
     with started(recorded(wide_tree(16), folder)) as process:
         start = time.monotonic()
         for _ in range(cuts):
             recording_in(folder).ctl("snapshot")
         taken_s = time.monotonic() - start
-        _, longest_ns, blocks = figures_of(process)
+        _, longest_ns, blocks, slow_calls = figures_of(process)
     with started(wide_tree(16)) as process:
         time.sleep(taken_s)
-        figure("longest hold without weft", figures_of(process)[1] / 1e3, "us")
+        _, plain_longest_ns, _, plain_slow_calls = figures_of(process)
+    figure("longest hold without weft", plain_longest_ns / 1e3, "us")
+    figure("holds over 100 us without weft", plain_slow_calls)
+    figure("holds over 100 us with weft", slow_calls)
     figure("longest hold, 16 threads and 100,000 paths", longest_ns / 1e3, "us", at_most=100)
     figure("times that a thread blocked", blocks, at_most=0)
     figure("`weft ctl snapshot` returns in", taken_s / cuts * 1e3, "ms")

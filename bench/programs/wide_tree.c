@@ -1,6 +1,7 @@
 // Usage: wide_tree THREADS. Each thread walks a tree of 100,000 call paths until stdin ends.
 // Prints "ready" once all have seen every path. At the end it prints the calls of `walk`, the most
-// CPU time that one took since then, and how often a thread gave up its core.
+// CPU time that one took since then, how often a thread gave up its core, and how many calls took
+// over 100 us.
 #include "threads.h"
 
 #include <sys/resource.h>
@@ -34,7 +35,7 @@ typedef void function(unsigned way);
 LEVEL(LAST, e, none) LEVEL(FUNCTION, d, e) LEVEL(FUNCTION, c, d) LEVEL(FUNCTION, b, c)
 LEVEL(FUNCTION, a, b) FUNCTION(walk, a)
 
-static _Atomic long walks, longest_ns, blocks, stopping;
+static _Atomic long walks, longest_ns, blocks, slow_walks, stopping;
 // clang-format on
 static pthread_barrier_t warm;
 
@@ -64,6 +65,8 @@ static void *worker(void *unused)
         after = cpu_ns();
         if (after - before > longest_ns)
             longest_ns = after - before;
+        if (after - before > 100000)
+            slow_walks++;
     }
     blocks += times_blocked() - blocked_before;
     walks += count;
@@ -84,5 +87,5 @@ int main(int argc, char **argv)
     stopping = 1;
     for (int i = 0; i < count; i++)
         join_thread(threads[i]);
-    printf("%ld %ld %ld\n", walks, longest_ns, blocks);
+    printf("%ld %ld %ld %ld\n", walks, longest_ns, blocks, slow_walks);
 }

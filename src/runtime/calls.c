@@ -162,8 +162,12 @@ static void enter_untimed(struct thread *thread, uint32_t edge, uint32_t functio
         caller->row = path_row(caller->path);
     struct live_slot *slot =
         row || is_leaf ? bank_add_slot(thread, caller->row, function) : nullptr;
-    if (slot)
+    if (slot) {
         slot->callee_row = row;
+        slot->calls++;
+    } else {
+        count_call(thread, edge, calling_path(caller), function);
+    }
     if (row) {
         push(thread, sp, row);
     } else if (!is_leaf) {
@@ -207,17 +211,16 @@ void calls_enter(struct thread *thread, uint32_t function, uint64_t sp, bool is_
     }
     uint32_t caller = calling_path(top_frame(thread));
     uint32_t edge = path_is_unplaced(caller) ? 0 : path_child(caller, function, LIVE_EAGER_PATHS);
-    count_call(thread, edge, caller, function);
     bool must_time = has_role || process.records_every_call;
-    if (edge && (must_time || !(path_at(edge)->is_hot || thread->gate_is_closed ||
-                                (path_at(edge)->flags & LIVE_PATH_LATE)))) {
-        push_timed(thread, edge, path_at(edge)->target, sp);
-    } else if (must_time) {
-        uint32_t path = path_for_time(timing_placed_path(thread), function);
-        push_timed(thread, path, path, sp);
-    } else {
+    if (!must_time && (!edge || path_at(edge)->is_hot || thread->gate_is_closed ||
+                       (path_at(edge)->flags & LIVE_PATH_LATE))) {
         enter_untimed(thread, edge, function, sp, is_leaf);
+        return;
     }
+    count_call(thread, edge, caller, function);
+    uint32_t path =
+        edge ? path_at(edge)->target : path_for_time(timing_placed_path(thread), function);
+    push_timed(thread, edge ? edge : path, path, sp);
 }
 
 void calls_jump_to(struct thread *thread, uint64_t target, uint64_t sp)
