@@ -349,11 +349,15 @@ bool machine_merge(struct machine *into, const struct machine *from, uint32_t no
                    (from->had_frame && !into->had_frame);
     into->defined &= from->defined;
     into->reused_slots &= from->reused_slots;
-    into->fresh |= from->fresh;
     into->saved_stack |= from->saved_stack;
     into->had_frame |= from->had_frame;
     for (unsigned reg = 0; reg < X86_REGISTER_COUNT; reg++) {
         struct value *value = &into->registers[reg];
+        if (value_is_stack(*value) != value_is_stack(from->registers[reg]) ||
+            !(from->fresh & X86_BIT(reg))) {
+            changed |= value_is_stack(*value) && reg != X86_RSP && into->fresh & X86_BIT(reg);
+            into->fresh &= ~X86_BIT(reg);
+        }
         if (value_equal(*value, from->registers[reg]))
             continue;
         struct value both = merged(*value, from->registers[reg], node, reg);

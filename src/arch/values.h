@@ -32,7 +32,7 @@ struct machine {
     struct value registers[X86_REGISTER_COUNT];
     uint64_t reused_slots; // Of the first slots, those that every path has overwritten.
     uint32_t defined;      // On every path from the entry.
-    uint32_t fresh;        // Set since the last call.
+    uint32_t fresh;        // Set since the last call, and to a stack address on all paths or none.
     bool saved_stack;      // A stack address has gone to memory outside the frame since then.
     bool had_frame, is_guessed, is_doubtful;
 };
