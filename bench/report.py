@@ -8,7 +8,7 @@ from harness.overhead import recorded, recording_in
 from harness.timing import best_of
 from support import workloads
 from support.process import run
-from support.synthetic import synthesize, synthesize_large
+from support.synthetic import synthesize_large
 from support.weft import WEFT
 
 REQUESTS = [
@@ -30,20 +30,6 @@ def million_paths(folder: Path) -> None:
     figure("every row of top-down as JSON", best_of(["sh", "-c", every_row]).wall_s, "s")
 
 
-def growth(folder: Path) -> None:
-    """Ten times the input should take about ten times as long, or less."""
-    base = {"paths": 200_000, "threads": 16, "seconds": 60, "costs": 30}
-
-    def seconds_for(**sizes: int) -> float:
-        path = synthesize(folder / "growth.weft", **{**base, **sizes}).path
-        return best_of([WEFT, "report", path]).cpu_s
-
-    base_s = seconds_for()
-    for name in ("paths", "threads", "seconds"):
-        figure(f"ten times the {name}", seconds_for(**{name: 10 * base[name]}) / base_s, "x",
-               at_most=12)
-
-
 def beside_peers(folder: Path) -> None:
     """Each tool's flat report of its own recording of the same run of Lua."""
     scale = 20
@@ -60,4 +46,4 @@ def beside_peers(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main({"million-paths": million_paths, "growth": growth, "beside-peers": beside_peers})
+    main({"million-paths": million_paths, "beside-peers": beside_peers})

@@ -90,6 +90,9 @@ uint64_t host_find_environment(struct span module);
 // Free address space in reach of all of the module; 0 when there is none.
 uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end, uint64_t size);
 
+// A place that is often free, for when looking costs more than a failed try; 0 for none.
+uint64_t host_guess_room(uint64_t module_start, uint64_t size);
+
 struct hook_system host_hook_system(bool is_32_bit);
 
 // The runtime's image, to be copied into a process. It starts with struct live_runtime_header.

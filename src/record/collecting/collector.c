@@ -101,9 +101,9 @@ static void describe_threads(struct collector *collector, struct profile_end *en
             harvest_look_at_frames(collector, seat);
         struct profile_thread_state state = {thread_number(collector, thread),
                                              .path = harvest_present_path(collector, seat)};
-        waits_describe(collector, seat->serial, &state);
         vec_push(&end->interrupted, state);
     }
+    waits_describe(collector, end->interrupted.items, end->interrupted.count);
 }
 
 void collector_look_last(struct collector *collector, uint32_t process_serial, bool is_ending)

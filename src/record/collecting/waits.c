@@ -293,21 +293,32 @@ void waits_close_sheet(struct collector *collector, struct sheet *sheet, bool en
     }
 }
 
-void waits_describe(struct collector *collector, uint32_t serial,
-                    struct profile_thread_state *state)
+void waits_describe(struct collector *collector, struct profile_thread_state *states, size_t count)
 {
-    const struct tracked_process *process = thread_with_serial(collector, serial)->process;
+    struct table places = {}, serials_by_tid = {};
+    for (size_t i = 0; i < count; i++)
+        *table_slot(&places, states[i].thread) = (uint32_t)i + 1;
+    vec_each (seat, &collector->seats)
+        if (seat->serial)
+            *table_slot(&serials_by_tid, thread_with_serial(collector, seat->serial)->tid) =
+                seat->serial;
     vec_each (wait, &collector->waits->open) {
-        if (!wait->object.kind || wait->serial != serial || wait->is_parked || !wait->is_certain)
+        if (!wait->object.kind || wait->is_parked || !wait->is_certain)
             continue;
+        const struct known_thread *waiter = thread_with_serial(collector, wait->serial);
+        uint32_t place = waiter ? table_get(&places, waiter->number) : 0;
+        if (!place)
+            continue;
+        struct profile_thread_state *state = &states[place - 1];
         state->object = cost_of(collector, wait).object;
         state->waited_ns = timebase_duration(
             &collector->timebase, stamps_between(wait->start, collector->timebase.cut_stamp));
-        find_holder(wait, process);
-        vec_each (seat, &collector->seats) {
-            struct known_thread *other = thread_with_serial(collector, seat->serial);
-            if (other && other->tid == wait->holder_tid)
-                state->holder_thread = thread_number(collector, other);
-        }
+        find_holder(wait, waiter->process);
+        struct known_thread *holder =
+            thread_with_serial(collector, table_get(&serials_by_tid, wait->holder_tid));
+        if (holder)
+            state->holder_thread = thread_number(collector, holder);
     }
+    table_free(&places);
+    table_free(&serials_by_tid);
 }

@@ -85,12 +85,21 @@ bool host_is_system_file(const char *path)
     return false;
 }
 
+enum { LOWEST_ADDRESS = 0x100000 };
+
+// Libraries are mapped downwards. Reading the mappings for each would take quadratic time.
+uint64_t host_guess_room(uint64_t module_start, uint64_t size)
+{
+    uint64_t end = align_down(module_start, LIVE_PAGE_BYTES);
+    return end >= LOWEST_ADDRESS + size ? end - size : 0;
+}
+
 // The nearest room below the module, where nothing grows. Failing that the farthest above it,
 // which leaves the most for the heap.
 uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end, uint64_t size)
 {
-    const uint64_t reach = 0x7f000000, lowest_address = 0x100000; // ASan's shadow is at 0x7fff8000.
-    uint64_t floor = module_end > reach + lowest_address ? module_end - reach : lowest_address;
+    const uint64_t reach = 0x7f000000; // ASan's shadow is at 0x7fff8000.
+    uint64_t floor = module_end > reach + LOWEST_ADDRESS ? module_end - reach : LOWEST_ADDRESS;
     uint64_t ceiling = module_end < reach ? reach : module_start + reach;
     struct arena scratch = {};
     struct mappings mappings = read_mappings(&scratch, tid);

@@ -338,9 +338,10 @@ static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
         }
         area->size = install_area_bytes(installation);
         area->start =
-            area->size && job->attempts++ < MAX_ATTEMPTS
-                ? host_find_room(thread->tid, area->module_start, area->module_end, area->size)
-                : 0;
+            area->size && !job->attempts++ ? host_guess_room(area->module_start, area->size) : 0;
+        if (area->size && !area->start && job->attempts <= MAX_ATTEMPTS)
+            area->start =
+                host_find_room(thread->tid, area->module_start, area->module_end, area->size);
         job->awaits_area = area->start;
         list_code(installation, request);
         if (job->awaits_area)

@@ -142,6 +142,11 @@ static uint64_t search_up(HANDLE process, uint64_t start, uint64_t ceiling, uint
     return 0;
 }
 
+uint64_t host_guess_room(uint64_t, uint64_t)
+{
+    return 0;
+}
+
 // The nearest room, so that the large holes of a 32-bit process stay whole.
 uint64_t host_find_room(uint32_t tid, uint64_t module_start, uint64_t module_end, uint64_t size)
 {
