@@ -24,7 +24,9 @@ def test_each_kind_has_its_waiter_and_its_owner(weft, program):
     waits = {row["kind"]: row for row in waits_of_waiter(recording)}
     assert set(waits) == set(bounds) == {"monitor", "lock", "event", "semaphore", "task"}
     for kind, wait in waits.items():
-        assert wait["waits"] == 1 and is_by_owner(wait), wait
+        # These two take a lock again on waking, which their waker may still hold.
+        most_waits = 2 if kind in ("semaphore", "task") else 1
+        assert 1 <= wait["waits"] <= most_waits and is_by_owner(wait), wait
         assert_between(wait["wait_ns"], *bounds[kind])
     assert (waits["monitor"]["object"], waits["lock"]["object"]) == ("orders", "stock")
 

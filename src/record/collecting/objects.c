@@ -108,7 +108,7 @@ static bool is_descriptor(struct live_object object)
 static uint64_t key_of(uint32_t process, struct live_object object)
 {
     uint64_t parts[] = {object.address, table_pair(process, object.generation),
-                        is_in_memory(object) ? 0 : object.kind};
+                        is_in_memory(object) && object.address ? 0 : object.kind};
     return hash_bytes((struct span){(const uint8_t *)parts, sizeof parts});
 }
 
@@ -146,7 +146,7 @@ uint32_t objects_number(struct objects *objects, struct collector *collector,
         session_note(collector->session,
                      "More than %d locks were waited on, so the later ones are merged by kind.",
                      MAX_OBJECTS);
-        object = (struct live_object){.kind = object.kind, .generation = object.kind};
+        object = (struct live_object){.kind = object.kind};
         number = table_get(&objects->by_key, key_of(process->serial, object));
     }
     if (number)

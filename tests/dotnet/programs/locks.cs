@@ -54,6 +54,10 @@ static class Program
 
     static void Kinds()
     {
+        // Neither a join nor a wait handle has an address, and they must not be taken for each other.
+        var sleeper = new Thread(() => Thread.Sleep(HoldMs));
+        sleeper.Start();
+        sleeper.Join();
         Monitored("monitor", Named(new object(), "orders"));
         Lock modern = Named(new Lock(), "stock");
         Contend("lock", pause => { lock (modern) pause(); }, () => { lock (modern) { } });
