@@ -39,8 +39,8 @@ if(NOT WIN32)
     set_target_properties(weft_runtime_elf PROPERTIES LINK_DEPENDS ${script})
     extract_image(runtime $<TARGET_FILE:weft_runtime_elf>)
 else()
-    # Windows keeps nothing below the stack pointer safe.
-    cross_build_image(runtime -mno-red-zone -DWEFT_WINDOWS)
+    # Windows keeps nothing below the stack pointer safe. The unwind data relies on r15.
+    cross_build_image(runtime -mno-red-zone -ffixed-r15 -DWEFT_WINDOWS)
     # Shared structures are laid out as in 64-bit code, and their addresses are 64 bits wide.
     cross_build_image(runtime32 -m32 -march=i686 -mregparm=3 -malign-double -DWEFT_WINDOWS
                       -mpreferred-stack-boundary=2 -Wno-int-to-pointer-cast)

@@ -5,6 +5,7 @@
 #include "live/shared.h"
 #include "live/windows_thread.h"
 #include "runtime/places.h"
+#include "runtime/system.h"
 
 #include <stddef.h>
 
@@ -122,6 +123,9 @@ struct thread {
     bool clone_shares_memory;
     int64_t voluntary_switches; // Negative when it must be read again.
     uint16_t switches_tick;
+
+    uint64_t use_stamp; // When `use` was read.
+    struct processor_use use;
 
     uint64_t foreign_targets[LIVE_TAIL_TARGETS]; // Known not to be instrumented.
     uint32_t hidden_set[HIDDEN_SET_SIZE];

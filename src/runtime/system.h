@@ -30,6 +30,13 @@ void system_ring(uint32_t *word);
 
 bool system_recorder_is_alive(void);
 
+struct processor_use {
+    uint64_t cpu_ns, times_blocked;
+};
+
+// Of the calling thread. False where that cannot be known finely and cheaply.
+bool system_read_processor_use(struct processor_use *use);
+
 // Adds an adapter's variables to the environment, which the recorder has found at that address.
 void system_lend_variables(enum live_adapter adapter, uint64_t environment, const char *variables);
 void system_restore_variables(enum live_adapter adapter);

@@ -103,6 +103,23 @@ static uint64_t quiet_since(const struct thread *thread, uint16_t last_tick, uin
     return tick < thread->stamp ? thread->stamp : tick < now ? tick : now;
 }
 
+// Whether a stretch with no hook was spent waiting for a processor, inside a brief call. Charging
+// it to that call would let a few unlucky ones outweigh thousands of samples.
+static bool was_preempted(struct thread *thread, uint64_t quiet, uint64_t now)
+{
+    enum { TICKS_PER_READING = 8 };
+    uint64_t tick = process.tick_cycles, before = time_between(thread->use_stamp, quiet);
+    bool is_long = now - quiet >= 2 * tick;
+    struct processor_use last = thread->use;
+    if (thread->charge_mode != CHARGE_REGION || !thread->bank->used_slot_count ||
+        (!is_long && before < TICKS_PER_READING * tick) || !system_read_processor_use(&thread->use))
+        return false;
+    thread->use_stamp = now;
+    return is_long && before <= 2 * TICKS_PER_READING * tick &&
+           thread->use.times_blocked == last.times_blocked &&
+           (thread->use.cpu_ns - last.cpu_ns) * tick < (before + tick) * LIVE_TICK_NS;
+}
+
 // A tick is heard of at a hook, so samples include the hooks' time. Glimpses, which do not, tell
 // the recorder how far that has misled it about each function.
 static void pair_with_glimpse(struct thread *thread, uint32_t path, uint16_t tick)
@@ -146,6 +163,8 @@ void timing_handle_clock(struct thread *thread, uint32_t leaf)
         return;
     uint64_t now = thread->stamp + time_between(thread->stamp, timing_now());
     uint64_t quiet = has_ticked ? quiet_since(thread, old.ticks, now) : now;
+    if (has_ticked && was_preempted(thread, quiet, now))
+        quiet = now;
     timing_stamp_frames(thread, quiet);
     uint32_t path = running_path(thread, leaf);
     if (old.epoch != thread->clock.epoch)

@@ -6,7 +6,6 @@
 #include <linux/errno.h>
 #include <linux/fcntl.h>
 #include <linux/futex.h>
-#include <linux/resource.h>
 
 // The lock that a futex word is part of, going by the locking function that was entered last.
 static struct live_object futex_object(const struct thread *thread, uint64_t word)
@@ -25,14 +24,6 @@ static struct live_object futex_object(const struct thread *thread, uint64_t wor
     return wait_object(LIVE_WAIT_FUTEX, word);
 }
 
-static int64_t count_voluntary_switches(void)
-{
-    struct rusage usage;
-    usage.ru_nvcsw = 0;
-    kernel_call(__NR_getrusage, RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
-}
-
 static void begin(struct thread *thread, struct wait wait)
 {
     if (!(wait.object.flags & LIVE_WAIT_MAY_NOT_BLOCK)) {
@@ -40,7 +31,7 @@ static void begin(struct thread *thread, struct wait wait)
     } else if (!process.is_sandboxed &&
                (thread->voluntary_switches < 0 || thread->switches_tick != thread->clock.ticks)) {
         // Page faults and unwatched calls switch too, so the count is not trusted for long.
-        thread->voluntary_switches = count_voluntary_switches();
+        thread->voluntary_switches = thread_voluntary_switches();
         thread->switches_tick = thread->clock.ticks;
     }
     thread->stack->syscall.is_waiting = wait_begin(thread, wait);
@@ -97,7 +88,7 @@ static bool gave_up_processor(struct thread *thread)
     if (process.is_sandboxed)
         return time > process.tick_cycles / 2;
     int64_t before = thread->voluntary_switches;
-    thread->voluntary_switches = count_voluntary_switches();
+    thread->voluntary_switches = thread_voluntary_switches();
     return thread->voluntary_switches != before;
 }
 

@@ -6,6 +6,7 @@
 
 // system.c
 uint64_t thread_cpu_ns(void);
+int64_t thread_voluntary_switches(void);
 
 // process.c
 void runtime_start(uint64_t sp);

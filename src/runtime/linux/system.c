@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 #include <linux/mman.h>
 #include <linux/prctl.h>
+#include <linux/resource.h>
 #include <linux/time.h>
 
 void *system_map(size_t bytes)
@@ -98,6 +99,22 @@ uint64_t thread_cpu_ns(void)
     struct timespec used = {};
     kernel_call(__NR_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
+int64_t thread_voluntary_switches(void)
+{
+    struct rusage usage;
+    usage.ru_nvcsw = 0;
+    kernel_call(__NR_getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+bool system_read_processor_use(struct processor_use *use)
+{
+    if (process.is_sandboxed)
+        return false;
+    *use = (struct processor_use){thread_cpu_ns(), (uint64_t)thread_voluntary_switches()};
+    return true;
 }
 
 void system_describe_ending(struct live_thread *live)

@@ -104,7 +104,16 @@ static struct live_area unregistered;
 
 void system_register_unwind_tables(void)
 {
-    if (unregistered.unwind_count && nt_peb()[PEB_HEAP]) {
+    if (!nt_peb()[PEB_HEAP])
+        return;
+#ifdef __x86_64__
+    extern const uint8_t stub_unwind_table[], runtime_code_start[];
+    static bool has_own_table;
+    if (!live_exchange(&has_own_table, true))
+        nt_call(LIVE_RtlAddFunctionTable, (uintptr_t)stub_unwind_table, 2,
+                (uintptr_t)runtime_code_start);
+#endif
+    if (unregistered.unwind_count) {
         nt_call(LIVE_RtlAddFunctionTable, unregistered.unwind_table, unregistered.unwind_count,
                 unregistered.start + LIVE_AREA_TRAMPOLINES);
         unregistered.unwind_count = 0;
@@ -140,6 +149,12 @@ void system_ring(uint32_t *word) // NOLINT(readability-non-const-parameter)
     nt_call(
         LIVE_NtSetEvent,
         windows_boot.handles[is_request ? LIVE_HANDLE_REQUEST_BELL : LIVE_HANDLE_COLLECTOR_BELL]);
+}
+
+// Windows counts a thread's time in steps of about 15 ms.
+bool system_read_processor_use(struct processor_use *)
+{
+    return false;
 }
 
 bool system_recorder_is_alive(void)

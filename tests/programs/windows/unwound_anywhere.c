@@ -1,8 +1,10 @@
-// A thread is stopped wherever it happens to be, hooks included, and always unwinds to its start.
+// A thread is stopped anywhere, in a hook or the runtime too, and always unwinds to its start.
 // calls: main step:* leaf:*
 // output: 0 stacks were cut short
 // not: win32
 #include "windows_tiny.h"
+
+#include <weft.h>
 
 static volatile DWORD64 in_worker;
 static volatile int done;
@@ -18,8 +20,11 @@ NOINLINE void step(void)
 NOINLINE void loop(void)
 {
     step();
-    for (in_worker = (DWORD64)__builtin_return_address(0); !done;)
-        step();
+    for (in_worker = (DWORD64)__builtin_return_address(0); !done;) {
+        for (int i = 0; i < 8; i++)
+            step();
+        weft_wake((const void *)&done); // Enters the runtime.
+    }
 }
 
 NOINLINE DWORD WINAPI worker(void *unused)
@@ -44,6 +49,14 @@ INLINE int reaches_worker(CONTEXT *context)
     return context->Rip == in_worker;
 }
 
+// Windows knows an epilogue that ends in a jump, as a tail call's does. Wine 8 does not.
+INLINE int is_before_jump(const unsigned char *code)
+{
+    while (*code == 0x41 || (*code & 0xf8) == 0x58)
+        code++;
+    return *code == 0xe9 || *code == 0xeb;
+}
+
 int main(void)
 {
     HANDLE thread = start_thread(worker, NULL);
@@ -53,7 +66,8 @@ int main(void)
     for (int i = 0; i < 100; i++) {
         CONTEXT context = {.ContextFlags = CONTEXT_FULL};
         CHECK(SuspendThread(thread) == 0 && GetThreadContext(thread, &context));
-        cut_short += !reaches_worker(&context);
+        cut_short +=
+            !is_before_jump((const unsigned char *)context.Rip) && !reaches_worker(&context);
         ResumeThread(thread);
         Sleep(1);
     }
