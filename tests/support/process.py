@@ -147,5 +147,7 @@ def run(command: Sequence[object], status: Optional[int] = 0, input: str = "",
 
 def with_private_folder(folder: str, script: str, mount_options: str) -> list[str]:
     """A command that runs the script with an empty file system of its own at `folder`."""
-    return ["unshare", "--map-current-user", "--keep-caps", "--mount", "sh", "-c",
+    # Root needs no user namespace, and in a chroot cannot have one.
+    as_root = ["--map-current-user", "--keep-caps"] if os.geteuid() else []
+    return ["unshare", *as_root, "--mount", "sh", "-c",
             f"mount -t tmpfs -o {mount_options} none {folder} || exit\n{script}"]
