@@ -115,8 +115,9 @@ static bool was_preempted(struct thread *thread, uint64_t quiet, uint64_t now)
         (!is_long && before < TICKS_PER_READING * tick) || !system_read_processor_use(&thread->use))
         return false;
     thread->use_stamp = now;
-    return is_long && before <= 2 * TICKS_PER_READING * tick &&
-           thread->use.times_blocked == last.times_blocked &&
+    if (before > 2 * TICKS_PER_READING * tick) // The tick was late.
+        before = 2 * TICKS_PER_READING * tick;
+    return is_long && thread->use.times_blocked == last.times_blocked &&
            (thread->use.cpu_ns - last.cpu_ns) * tick < (before + tick) * LIVE_TICK_NS;
 }
 
