@@ -8,6 +8,8 @@
 enum {
     LISTED_SHARE = 4, // One part in this many of the limit is for the children of the last node.
     FOUND_SHARE = 2,  // Likewise, for the nodes that lead to what was sought.
+    OPENED_LEVELS =
+        16,           // The page opens the heaviest path this far, so its children are listed too.
     CLIMB_PASSES = 3, // Bottom-up, the work stops after about this many passes over the tree...
     CLIMB_STEPS = 2000000, // ...and this many steps more.
 };
@@ -20,6 +22,7 @@ enum {
 // A branch's `mark` is one of these, or its place on a route that must be included. The trunk is
 // place 0, and the path takes the places that follow it.
 #define MARK_OFF_ROUTE UINT32_MAX
+#define MARK_HEAVIEST (UINT32_MAX - 1)
 
 struct steering {
     const struct excerpt_request *request;
@@ -27,6 +30,7 @@ struct steering {
     uint32_t last_place;     // Of the path.
     double whole_ns;         // The time of the path's last node.
     uint64_t steps_left;
+    size_t listed, levels_to_open;
 };
 
 static uint64_t time_of(const struct excerpt_request *request, const struct cost *cost)
@@ -53,7 +57,9 @@ static void steer(void *context, const struct branch *parent, struct branch *chi
         steering->whole_ns = (double)max_u64(time_of(request, &parent->row.cost), 1);
     steering->steps_left -= min_u64(steering->steps_left, parent->count);
 
-    size_t listed = 0;
+    size_t most_listed = request->limit / LISTED_SHARE;
+    bool is_opened = is_last || parent->mark == MARK_HEAVIEST;
+    bool is_listed = is_last || (is_opened && steering->listed + count <= most_listed);
     for (struct branch *child = children; child < children + count; child++) {
         uint32_t function = child->row.function;
         uint32_t place = table_get(&steering->next_place, table_pair(parent->mark, function));
@@ -64,12 +70,16 @@ static void steer(void *context, const struct branch *parent, struct branch *chi
             child->weight = WEIGHT_ON_ROUTE;
         else if (is_above || is_unsought_root)
             child->weight = WEIGHT_UNWANTED;
-        else if (is_last && listed++ < request->limit / LISTED_SHARE)
+        else if (is_listed && steering->listed++ < most_listed)
             child->weight = WEIGHT_LISTED;
         else if (steering->steps_left)
             child->weight = (double)time_of(request, &child->row.cost) / steering->whole_ns;
         else
             child->weight = WEIGHT_UNWANTED;
+    }
+    if (is_opened && count && steering->levels_to_open) {
+        steering->levels_to_open--;
+        children->mark = MARK_HEAVIEST;
     }
 }
 
@@ -122,6 +132,8 @@ uint64_t tree_excerpt_build(struct report *report, struct query *query,
     struct steering steering = {.request = request,
                                 .whole_ns = (double)max_u64(whole_ns, 1),
                                 .steps_left = CLIMB_PASSES * tree->nodes.count + CLIMB_STEPS};
+    if (!request->bottom_up && !request->sought && !request->path.count)
+        steering.levels_to_open = OPENED_LEVELS;
     vec_each (function, &request->path)
         steering.last_place = add_step(&steering, steering.last_place, *function);
     uint64_t sought_ns =

@@ -15,7 +15,6 @@ enum {
 };
 
 struct kept_query {
-
     struct selection selection;
     struct query *query;
 };

@@ -1,5 +1,5 @@
 // Uses the page as a person would. tests/viewer/test_page.py runs this, with the program
-// shop.c in $PROGRAM and a recording of it in $RECORDING.
+// shop.c in $PROGRAM and a recording of it in $RECORDING. $WIDE has a large tree.
 import assert from "node:assert/strict";
 import {readFileSync} from "node:fs";
 import {after, afterEach, before, describe, test} from "node:test";
@@ -18,7 +18,7 @@ import {
   withPaths,
 } from "./figures.js";
 
-const {PROGRAM, RECORDING} = process.env;
+const {PROGRAM, RECORDING, WIDE} = process.env;
 const MARKUP = "</script><img src=x onerror=alert(1)>";
 const SOURCE_COMMENT = "test looks for this comment";
 const TALL = {width: 1400, height: 6000};
@@ -148,6 +148,24 @@ function testViews(url) {
       await assertTree(tab, title, rowsOf(title.toLowerCase()));
     }
     await page.setViewportSize(usual);
+  });
+
+  test("a large tree's light rows come when asked for", async () => {
+    const wide = await startViewer(WIDE);
+    try {
+      await tab.load(`${wide.url}#view=top-down`);
+      const rowCount = async () =>
+        Number(await page.locator("[aria-rowcount]").getAttribute("aria-rowcount"));
+      const missing = async () =>
+        Number((await page.getByText(/light rows/).textContent()).replace(/\D/g, ""));
+      const [shown, offered] = [await rowCount(), await missing()];
+      await tab.click("button", /^Show .* light rows/);
+      assert((await rowCount()) > shown);
+      assert.equal((await rowCount()) + (await missing()), shown + offered);
+    } finally {
+      await page.goto("about:blank");
+      await wide.stop();
+    }
   });
 
   test("callers and callees", async () => {

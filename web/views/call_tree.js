@@ -114,7 +114,9 @@ export class CallTreeView {
       if (node.parent) rows.push(node);
       if (!this.#isOpen(node)) continue;
       const showsAll = next.showsAll || Boolean(node.parent && isFound(node.name));
-      const isWanted = !state.search || this.#toggled.has(node.path);
+      // A row that opened by itself makes do with its heavy children, since a fetch each is slow.
+      const isWanted =
+        this.#toggled.has(node.path) || (!state.search && (!node.parent || state.sort));
       if (showsAll && isWanted && node.children.size < node.childCount) await tree.fetch(node.path);
       const children = [...node.children.values()].filter(
         (child) => showsAll || this.#leading.has(child),
@@ -135,15 +137,24 @@ export class CallTreeView {
       click: toggle,
       dblclick: (event) => event.stopPropagation(),
     });
-    const missing = this.#isOpen(node) && (node.asked || isExported) && !state.search;
+    const missing = this.#isOpen(node) && !state.search ? node.childCount - node.children.size : 0;
+    const showMissing = (/** @type {MouseEvent} */ event) => {
+      event.stopPropagation();
+      this.#toggle(node, true);
+    };
     const cell = div(
       "branch",
       twisty,
       highlighted(node.name),
       node.folded && span("badge", "recursive"),
-      missing &&
-        node.childCount > node.children.size &&
-        span("badge", `${plural(node.childCount - node.children.size, "light row")} not shown`),
+      missing > 0 &&
+        (node.asked || isExported
+          ? span("badge", `${plural(missing, "light row")} not shown`)
+          : element(
+              "button",
+              {class: "badge", click: showMissing},
+              `Show ${plural(missing, "light row")}`,
+            )),
     );
     cell.style.setProperty("--depth", `${node.depth - 1}`);
     return cell;
