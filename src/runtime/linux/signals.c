@@ -125,7 +125,7 @@ static bool is_between(uint64_t pc, const uint8_t *first, const uint8_t *last)
 }
 
 // Does what is left of a stub whose C code is over, so that the signal lands in the trampoline.
-static void finish_stub(struct thread *thread, struct ucontext *context)
+static void finish_stub(struct ucontext *context)
 {
     struct sigcontext *machine = &context->uc_mcontext;
     bool is_far = is_between(machine->rip, stub_far_epilogue, stub_far_return);
@@ -144,7 +144,16 @@ static void finish_stub(struct thread *thread, struct ucontext *context)
     }
     machine->rip = *(const uint64_t *)machine->rsp;
     machine->rsp += 8 + (is_far ? FAR_HOOK_BYTES : 0);
+}
+
+// The signal may have cut short the release of those held back. The relay releases them instead,
+// except those that the handler's mask covers, which come when it returns.
+static void take_over_deferred(struct thread *thread, int signal, struct ucontext *context)
+{
+    const struct action *action = &wanted_actions[signal];
     context->uc_sigmask &= ~thread->deferred_signals;
+    live_and(&thread->deferred_signals,
+             ~(action->mask | (action->flags & SA_NODEFER ? 0 : signal_bit(signal))));
 }
 
 // Whether a trampoline has moved the stack pointer on its way to the runtime.
@@ -219,7 +228,7 @@ uint64_t signals_relay(int signal, struct siginfo *info, struct ucontext *contex
     if (thread_self()->clones_under_way)
         process_adopt_child(machine->rsp);
     struct thread *thread = thread_self();
-    finish_stub(thread, context);
+    finish_stub(context);
     uint64_t handler = wanted_actions[signal].handler, true_pc = machine->rip;
     const struct live_area *area = modules_area_at(true_pc);
     bool is_at_work = is_runtime_at_work(thread, area, true_pc);
@@ -228,6 +237,7 @@ uint64_t signals_relay(int signal, struct siginfo *info, struct ucontext *contex
         return 0;
     }
     thread->is_busy = 1;
+    take_over_deferred(thread, signal, context);
     if (area && !is_at_work && (thread->live || handler == DEFAULT_HANDLER)) {
         machine->rip = modules_original_pc(area, true_pc);
         if (is_fault(signal) && (uint64_t)info->si_addr == true_pc)
