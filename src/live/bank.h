@@ -133,7 +133,13 @@ struct live_waker {
 
 struct live_event {
     uint32_t kind, subject;
-    uint32_t fiber, depth;
+    uint32_t fiber;
+    union {
+        uint32_t depth;
+        uint32_t holder_tid; // Of a managed wait.
+        uint32_t next_block; // Of a call that may not block: the thread's count of blocks if it
+                             // does, or 0.
+    };
     uint64_t stamp;
     union {
         struct {

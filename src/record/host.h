@@ -51,6 +51,9 @@ struct host_thread_facts {
 
 bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *facts);
 
+// How often it has given up its processor; 0 when that is not known.
+uint32_t host_count_blocks(uint32_t pid, uint32_t tid);
+
 extern const char host_descriptor_word[];
 
 // What the descriptor is open on; null when that is not known.

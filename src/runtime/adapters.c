@@ -100,8 +100,7 @@ static void begin_managed_wait(struct thread *thread, const struct live_managed_
     if (wait.object.kind != LIVE_WAIT_COLLECTION)
         wait.object.flags |= LIVE_WAIT_TAKES_INNER_WAKER;
     if (wait_begin(thread, wait))
-        thread->view->events[(thread->bank->event_count - 1) % MAPPED_EVENTS].depth =
-            managed->holder_tid;
+        bank_last_event(thread)->holder_tid = managed->holder_tid;
     else if (wait.object.kind == LIVE_WAIT_COLLECTION)
         thread->stack->wait.object.flags &= ~LIVE_WAIT_TAKES_INNER_WAKER;
 }

@@ -16,8 +16,7 @@ struct live_tally *bank_add_tally(struct thread *thread, uint32_t *bucket,
 bool bank_retract_event(struct thread *thread, enum live_event_kind kind)
 {
     struct live_bank *bank = thread->bank;
-    if (bank->event_count <= thread->first_event ||
-        thread->view->events[(bank->event_count - 1) % MAPPED_EVENTS].kind != kind)
+    if (bank->event_count <= thread->first_event || bank_last_event(thread)->kind != kind)
         return false;
     bank->event_count--;
     return true;

@@ -39,6 +39,11 @@ static inline struct live_event *bank_event(struct thread *thread, enum live_eve
     return event;
 }
 
+static inline struct live_event *bank_last_event(const struct thread *thread)
+{
+    return &thread->view->events[(thread->bank->event_count - 1) % MAPPED_EVENTS];
+}
+
 // Takes back the last event, if it is of this kind and the recorder cannot have seen it.
 bool bank_retract_event(struct thread *thread, enum live_event_kind kind);
 

@@ -84,6 +84,7 @@ bool wait_begin(struct thread *thread, struct wait wait)
         return false;
     timing_charge(thread);
     bank_event(thread, LIVE_EVENT_WAIT_BEGIN, timing_placed_path(thread))->object = wait.object;
+    bank_last_event(thread)->next_block = 0;
     thread->stack->wait = wait;
     thread->stack->wait_start = thread->stamp;
     thread->charge_mode = CHARGE_WAIT;

@@ -138,6 +138,12 @@ def test_a_known_wait(weft, language, kind):
     assert_between(blocks["total_wait_ns"], least_ns, most_ns)
 
 
+def test_waits_that_begin_or_end_beside_a_cut_are_counted(weft):
+    recording = weft.record(build(PROGRAMS / "brief_polls.c"))
+    polls, blocked = map(int, recording.result.stdout.split())
+    assert blocked <= recording.report("locks").row("poll", "kind")["waits"] <= polls
+
+
 @pytest.mark.parametrize("first, last", [("start", None), ("start", "stop"), (None, "stop")],
                          ids=["over-start", "over-both", "over-stop"])
 def test_a_wait_that_straddles_a_pause_is_clipped_and_keeps_its_waker(weft, first, last):

@@ -7,8 +7,9 @@ struct open_wait {
     uint64_t stack, start;
     struct live_object object; // Its kind is LIVE_WAIT_NONE in a free place.
     uint32_t serial, live_path, fiber;
-    uint32_t ticket, holder_tid;
+    uint32_t ticket, holder_tid, next_block;
     bool is_certain, is_parked, was_parked;
+    bool is_in_a_slice;
 };
 
 struct waits {
@@ -98,7 +99,10 @@ static struct profile_wait_cost cost_of(struct collector *collector, const struc
 static void add_to_sheet(struct collector *collector, struct sheet *sheet,
                          const struct open_wait *wait, struct profile_wait_cost cost, uint64_t end)
 {
-    bool began_inside = wait->start >= sheet->start_stamp;
+    // One that was still in doubt when its own slice ended is counted in the next.
+    bool is_owed = sheet == &collector->slice && !wait->is_in_a_slice;
+    bool began_inside =
+        wait->start >= (is_owed ? collector->snapshot_start_stamp : sheet->start_stamp);
     uint64_t cycles = stamps_between(max_u64(wait->start, sheet->start_stamp), end);
     cost.begun = began_inside && !(wait->object.flags & LIVE_WAIT_RESUMED);
     cost.carried = !began_inside;
@@ -165,15 +169,16 @@ static void begin_wait(struct collector *collector, uint32_t serial, uint64_t st
     uint32_t place = waits->free_places.count ? waits->free_places.items[--waits->free_places.count]
                                               : (uint32_t)waits->open.count;
     vec_extend_to(&waits->open, place + 1);
-    waits->open.items[place] =
-        (struct open_wait){stack,
-                           event->stamp,
-                           event->object,
-                           serial,
-                           event->subject,
-                           event->fiber,
-                           .holder_tid = event->object.flags & LIVE_WAIT_MANAGED ? event->depth : 0,
-                           .is_certain = !(event->object.flags & LIVE_WAIT_MAY_NOT_BLOCK)};
+    waits->open.items[place] = (struct open_wait){
+        stack,
+        event->stamp,
+        event->object,
+        serial,
+        event->subject,
+        event->fiber,
+        .holder_tid = event->object.flags & LIVE_WAIT_MANAGED ? event->holder_tid : 0,
+        .next_block = event->object.flags & LIVE_WAIT_MAY_NOT_BLOCK ? event->next_block : 0,
+        .is_certain = !(event->object.flags & LIVE_WAIT_MAY_NOT_BLOCK)};
     *table_slot(&waits->by_stack, stack) = place + 1;
     set_waiting(collector, serial, event->stamp, true);
 }
@@ -242,6 +247,15 @@ void waits_replay(struct collector *collector, uint32_t serial, const struct liv
     }
 }
 
+// It may have woken between the cut and now.
+static bool has_blocked(const struct open_wait *wait, const struct known_thread *thread)
+{
+    uint32_t pid = thread->process->pid;
+    struct host_thread_facts facts;
+    return !host_describe_thread(pid, thread->tid, &facts) || facts.is_blocked ||
+           (wait->next_block && host_count_blocks(pid, thread->tid) >= wait->next_block);
+}
+
 void waits_reach_cut(struct collector *collector, uint64_t stamp)
 {
     count_until(collector, stamp);
@@ -251,10 +265,8 @@ void waits_reach_cut(struct collector *collector, uint64_t stamp)
         struct known_thread *thread = thread_with_serial(collector, wait->serial);
         uint64_t age_ns =
             timebase_duration(&collector->timebase, stamps_between(wait->start, stamp));
-        struct host_thread_facts facts;
         if (!wait->is_certain && age_ns > 50 * NS_PER_US)
-            wait->is_certain = !host_describe_thread(thread->process->pid, thread->tid, &facts) ||
-                               facts.is_blocked;
+            wait->is_certain = has_blocked(wait, thread);
         thread->is_blocked = wait->is_certain;
     }
 }
@@ -288,6 +300,7 @@ void waits_close_sheet(struct collector *collector, struct sheet *sheet, bool en
         struct profile_wait_cost cost = cost_of(collector, wait);
         objects_name_descriptor(&waits->objects, collector, process, wait->object, cost.object);
         add_to_sheet(collector, sheet, wait, cost, end);
+        wait->is_in_a_slice |= sheet == &collector->slice && end > wait->start;
         if (ends_snapshot)
             add_span(collector, wait, cost, end);
     }

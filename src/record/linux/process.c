@@ -114,6 +114,15 @@ bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *
     return true;
 }
 
+uint32_t host_count_blocks(uint32_t pid, uint32_t tid)
+{
+    static const char heading[] = "\nvoluntary_ctxt_switches:";
+    char text[8192];
+    const char *line =
+        strstr(proc_read(text, sizeof text, "/proc/%u/task/%u/status", pid, tid), heading);
+    return line ? (uint32_t)strtoull(line + strlen(heading), nullptr, 10) : 0;
+}
+
 char *host_describe_descriptor(struct arena *owner, uint32_t pid, uint64_t descriptor)
 {
     return proc_read_link(owner, arena_printf(owner, "/proc/%u/fd/%" PRIu64, pid, descriptor));

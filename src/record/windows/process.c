@@ -172,6 +172,11 @@ static void read_thread_name(HANDLE thread, struct host_thread_facts *facts)
     arena_free(&scratch);
 }
 
+uint32_t host_count_blocks(uint32_t, uint32_t)
+{
+    return 0;
+}
+
 bool host_describe_thread(uint32_t pid, uint32_t tid, struct host_thread_facts *facts)
 {
     FILETIME created, ended, kernel, user;

@@ -35,6 +35,8 @@ static void begin(struct thread *thread, struct wait wait)
         thread->switches_tick = thread->clock.ticks;
     }
     thread->stack->syscall.is_waiting = wait_begin(thread, wait);
+    if (thread->stack->syscall.is_waiting && !process.is_sandboxed)
+        bank_last_event(thread)->next_block = (uint32_t)(thread->voluntary_switches + 1);
     thread->stack->syscall.start = thread->stamp;
 }
 
