@@ -2,9 +2,9 @@
 // Prints "ready" once all have seen every path. At the end it prints the calls of `walk`, the most
 // CPU time that one took since then, how often a thread gave up its core, and how many calls took
 // over 100 us.
+#include "blocks.h"
 #include "threads.h"
 
-#include <sys/resource.h>
 #include <time.h>
 
 enum { WAYS = 10, LEAVES = 100000 };
@@ -44,13 +44,6 @@ INLINE long cpu_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-INLINE long times_blocked(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
 }
 
 static void *worker(void *unused)

@@ -6,11 +6,10 @@
 #include <float.h>
 
 enum {
-    LISTED_SHARE = 4, // One part in this many of the limit is for the children of the last node.
-    FOUND_SHARE = 2,  // Likewise, for the nodes that lead to what was sought.
-    OPENED_LEVELS =
-        16,           // The page opens the heaviest path this far, so its children are listed too.
-    CLIMB_PASSES = 3, // Bottom-up, the work stops after about this many passes over the tree...
+    LISTED_SHARE = 4,   // One part in this many of the limit is for the children of the last node.
+    FOUND_SHARE = 2,    // Likewise, for the nodes that lead to what was sought.
+    OPENED_LEVELS = 16, // The page opens this much of the heaviest path.
+    CLIMB_PASSES = 3,   // Bottom-up, the work stops after about this many passes over the tree...
     CLIMB_STEPS = 2000000, // ...and this many steps more.
 };
 

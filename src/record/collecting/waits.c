@@ -7,7 +7,8 @@ struct open_wait {
     uint64_t stack, start;
     struct live_object object; // Its kind is LIVE_WAIT_NONE in a free place.
     uint32_t serial, live_path, fiber;
-    uint32_t ticket, holder_tid, next_block;
+    uint32_t ticket, holder_tid;
+    uint32_t next_block; // Means something only until it is certain.
     bool is_certain, is_parked, was_parked;
     bool is_in_a_slice;
 };
@@ -177,7 +178,7 @@ static void begin_wait(struct collector *collector, uint32_t serial, uint64_t st
         event->subject,
         event->fiber,
         .holder_tid = event->object.flags & LIVE_WAIT_MANAGED ? event->holder_tid : 0,
-        .next_block = event->object.flags & LIVE_WAIT_MAY_NOT_BLOCK ? event->next_block : 0,
+        .next_block = event->next_block,
         .is_certain = !(event->object.flags & LIVE_WAIT_MAY_NOT_BLOCK)};
     *table_slot(&waits->by_stack, stack) = place + 1;
     set_waiting(collector, serial, event->stamp, true);
@@ -319,7 +320,7 @@ void waits_describe(struct collector *collector, struct profile_thread_state *st
         if (!wait->object.kind || wait->is_parked || !wait->is_certain)
             continue;
         const struct known_thread *waiter = thread_with_serial(collector, wait->serial);
-        uint32_t place = waiter ? table_get(&places, waiter->number) : 0;
+        uint32_t place = table_get(&places, waiter->number);
         if (!place)
             continue;
         struct profile_thread_state *state = &states[place - 1];

@@ -316,11 +316,19 @@ static void list_code(const struct installation *installation, struct live_reque
     }
 }
 
+static uint64_t choose_room(const struct live_area *area, uint32_t tid, unsigned attempt)
+{
+    enum { MAX_ATTEMPTS = 8 }; // Another thread may take the room first.
+    if (attempt >= MAX_ATTEMPTS)
+        return 0;
+    uint64_t guess = attempt ? 0 : host_guess_room(area->module_start, area->size);
+    return guess ? guess : host_find_room(tid, area->module_start, area->module_end, area->size);
+}
+
 static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
                                      const struct live_thread *thread, struct live_request *request)
 {
     struct live_area *area = &request->area;
-    enum { MAX_ATTEMPTS = 8 }; // Another thread may take the room first.
     while (job->done < job->queue.count) {
         const struct installation *installation = &job->queue.items[job->done];
         bool has_area = job->awaits_area && area->start;
@@ -337,11 +345,7 @@ static enum live_answer_kind advance(struct patcher *patcher, struct job *job,
             continue;
         }
         area->size = install_area_bytes(installation);
-        area->start =
-            area->size && !job->attempts++ ? host_guess_room(area->module_start, area->size) : 0;
-        if (area->size && !area->start && job->attempts <= MAX_ATTEMPTS)
-            area->start =
-                host_find_room(thread->tid, area->module_start, area->module_end, area->size);
+        area->start = area->size ? choose_room(area, thread->tid, job->attempts++) : 0;
         job->awaits_area = area->start;
         list_code(installation, request);
         if (job->awaits_area)

@@ -1,17 +1,10 @@
 // Prints how many polls it made, and how many of them blocked.
+#include "blocks.h"
 #include "threads.h"
 
 #include <poll.h>
-#include <sys/resource.h>
 
 enum { POLLS = 8000 };
-
-static long times_blocked(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
-}
 
 int main(void)
 {
